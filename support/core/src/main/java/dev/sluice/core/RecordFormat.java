@@ -1,0 +1,91 @@
+package dev.sluice.core;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+
+/** The stored form of each record type. A constant's name is in savepoints, and its bytes may never change. */
+enum RecordFormat {
+    ROW_V1(PackedRow.class) {
+        @Override
+        void write(Object record, RowCodec rows, DataOutputView out) throws IOException {
+            rows.write((PackedRow) record, out);
+        }
+
+        @Override
+        Object read(RowCodec rows, DataInputView in) throws IOException {
+            return rows.read(in);
+        }
+    },
+    CHANGE_V1(Change.class) {
+        @Override
+        void write(Object record, RowCodec rows, DataOutputView out) throws IOException {
+            Change change = (Change) record;
+            out.writeByte(change.operation().code);
+            rows.write(change.row(), out);
+            writeOrigin(change.origin(), out);
+        }
+
+        @Override
+        Object read(RowCodec rows, DataInputView in) throws IOException {
+            return new Change(Operation.ofCode(in.readByte()), rows.read(in), readOrigin(in));
+        }
+    },
+    MESSAGE_V1(Message.class) {
+        @Override
+        void write(Object record, RowCodec rows, DataOutputView out) throws IOException {
+            Message message = (Message) record;
+            byte[] value = message.value();
+            out.writeBoolean(value != null);
+            if (value != null) {
+                RowCodec.writeBytes(value, out);
+            }
+            writeOrigin(message.origin(), out);
+        }
+
+        @Override
+        Object read(RowCodec rows, DataInputView in) throws IOException {
+            return new Message(in.readBoolean() ? RowCodec.readBytes(in) : null, readOrigin(in));
+        }
+    },
+    DEAD_LETTER_V1(DeadLetter.class) {
+        @Override
+        void write(Object record, RowCodec rows, DataOutputView out) throws IOException {
+            RowCodec.writeBytes(((DeadLetter) record).toJson().getBytes(UTF_8), out);
+        }
+
+        @Override
+        Object read(RowCodec rows, DataInputView in) throws IOException {
+            return DeadLetter.fromJson(new String(RowCodec.readBytes(in), UTF_8));
+        }
+    };
+
+    final Class<?> recordClass;
+
+    RecordFormat(Class<?> recordClass) {
+        this.recordClass = recordClass;
+    }
+
+    abstract void write(Object record, RowCodec rows, DataOutputView out) throws IOException;
+
+    abstract Object read(RowCodec rows, DataInputView in) throws IOException;
+
+    private static void writeOrigin(Origin origin, DataOutputView out) throws IOException {
+        boolean known = !origin.equals(Origin.UNKNOWN);
+        out.writeBoolean(known);
+        if (known) {
+            RowCodec.writeBytes(origin.source().getBytes(UTF_8), out);
+            out.writeInt(origin.partition());
+            out.writeLong(origin.offset());
+            out.writeLong(origin.line());
+        }
+    }
+
+    private static Origin readOrigin(DataInputView in) throws IOException {
+        return in.readBoolean()
+                ? new Origin(new String(RowCodec.readBytes(in), UTF_8), in.readInt(), in.readLong(), in.readLong())
+                : Origin.UNKNOWN;
+    }
+}

@@ -1,0 +1,64 @@
+package dev.sluice.core.internal;
+
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.operators.ChainingStrategy;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.transformations.PhysicalTransformation;
+import org.apache.flink.streaming.api.transformations.UnionTransformation;
+
+/** Adds operators without the round-robin hop that Flink puts between different parallelisms, which reorders records. */
+public final class Streams {
+    private Streams() {}
+
+    /** Adds an operator that is chained to its input, at the input's parallelism. */
+    public static <I, O> SingleOutputStreamOperator<O> chain(
+            DataStream<I> input, String name, TypeInformation<O> type, OneInputStreamOperator<I, O> operator) {
+        SingleOutputStreamOperator<O> output = input.transform(name, type, operator);
+        output.getTransformation()
+                .setParallelism(
+                        input.getParallelism(), input.getTransformation().isParallelismConfigured());
+        // Flink 1.20 would start a new chain at any operator that does not say otherwise.
+        ((PhysicalTransformation<?>) output.getTransformation()).setChainingStrategy(ChainingStrategy.ALWAYS);
+        return output;
+    }
+
+    /**
+     * Applies a step to a stream, or to each input of a union whose parallelisms differ, and returns the results. The step
+     * also gets the input's number, for uids.
+     */
+    public static <T, R> List<R> eachInput(DataStream<T> stream, BiFunction<DataStream<T>, Integer, R> step) {
+        List<DataStream<T>> branches = branches(stream);
+        return IntStream.range(0, branches.size())
+                .mapToObj(i -> step.apply(branches.get(i), i))
+                .toList();
+    }
+
+    @SuppressWarnings("unchecked")
+    private static <T> List<DataStream<T>> branches(DataStream<T> stream) {
+        if (!(stream.getTransformation() instanceof UnionTransformation<T> union)) {
+            return List.of(stream);
+        }
+        List<DataStream<T>> branches = union.getInputs().stream()
+                .flatMap(input ->
+                        branches(new DataStream<>(stream.getExecutionEnvironment(), (Transformation<T>) input))
+                                .stream())
+                .toList();
+        return branches.stream().allMatch(branch -> branch.getParallelism() == stream.getParallelism())
+                ? List.of(stream)
+                : branches;
+    }
+
+    @SuppressWarnings("unchecked")
+    public static <T> DataStream<T> union(List<? extends DataStream<T>> streams) {
+        return streams.stream()
+                .<DataStream<T>>map(stream -> stream)
+                .reduce((all, next) -> all.union(next))
+                .orElseThrow();
+    }
+}
