@@ -1,0 +1,216 @@
+package dev.sluice.testkit;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableList;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.jspecify.annotations.Nullable;
+
+/** A real Kafka: a one-node KRaft broker that this JVM started in another, or brokers that the user named. */
+public final class TestKafka implements AutoCloseable {
+    /** The system property that names brokers to use instead; {@code SLUICE_KAFKA_SERVERS} does the same. */
+    public static final String SERVERS_SETTING = "sluice.kafka.servers";
+
+    private static final String VERSION = "4.2.0";
+    /** Apart from what one node needs, the broker keeps its defaults, since those are what jobs must cope with. */
+    private static final String CONFIG = """
+            process.roles=broker,controller
+            node.id=1
+            listeners=PLAINTEXT://%1$s,CONTROLLER://%2$s
+            advertised.listeners=PLAINTEXT://%1$s
+            controller.listener.names=CONTROLLER
+            controller.quorum.voters=1@%2$s
+            log.dirs=%3$s
+            offsets.topic.replication.factor=1
+            offsets.topic.num.partitions=1
+            transaction.state.log.replication.factor=1
+            transaction.state.log.min.isr=1
+            transaction.state.log.num.partitions=1
+            group.initial.rebalance.delay.ms=0
+            """;
+
+    private final String servers;
+    private final @Nullable Path folder;
+    private final @Nullable ServerProcess broker;
+    private final Admin admin;
+
+    private TestKafka(String servers, @Nullable Path folder, @Nullable ServerProcess broker) {
+        this.servers = servers;
+        this.folder = folder;
+        this.broker = broker;
+        admin = Admin.create(Map.<String, Object>of("bootstrap.servers", servers));
+    }
+
+    /** Returns the brokers that {@link #SERVERS_SETTING} names, or else starts one. */
+    public static TestKafka namedOrStarted() {
+        return Names.fromSetting(SERVERS_SETTING).map(TestKafka::at).orElseGet(TestKafka::start);
+    }
+
+    public static TestKafka at(String servers) {
+        return new TestKafka(servers, null, null);
+    }
+
+    /** Starts a broker, with further settings given as {@code key=value}. */
+    public static TestKafka start(String... settings) {
+        Path jars = Downloads.cached(
+                "kafka-" + VERSION,
+                target -> Downloads.maven(target, "copy-dependencies", "org.apache.kafka", "kafka_2.13", VERSION, ""));
+        Path folder = Commands.newFolder("sluice-kafka-");
+        int port = Loopback.freePort();
+        Path config = folder.resolve("server.properties");
+        Await.unchecked(() -> Files.writeString(
+                config,
+                CONFIG.formatted(Loopback.at(port), Loopback.at(Loopback.freePort()), folder.resolve("data"))
+                        + String.join("\n", settings)));
+        Commands.run(
+                folder,
+                java(
+                        jars,
+                        "-XX:TieredStopAtLevel=1",
+                        "kafka.tools.StorageTool",
+                        "format",
+                        "--cluster-id=" + Uuid.randomUuid(),
+                        "--config=" + config));
+        ServerProcess broker =
+                new ServerProcess(java(jars, "kafka.Kafka", config.toString()), folder.resolve("broker.log"), port);
+        broker.awaitListening();
+        TestKafka kafka = new TestKafka(Loopback.at(port), folder, broker);
+        broker.awaitReady(() -> !kafka.admin.describeCluster().nodes().get().isEmpty());
+        return kafka;
+    }
+
+    private static List<String> java(Path jars, String... arguments) {
+        return ImmutableList.<String>builder()
+                .add(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-Xmx1g",
+                        "-XX:+UseSerialGC",
+                        "-cp",
+                        jars + "/*")
+                .add(arguments)
+                .build();
+    }
+
+    public String servers() {
+        return servers;
+    }
+
+    /** Returns a client that this object owns. */
+    public Admin admin() {
+        return admin;
+    }
+
+    public ServerProcess broker() {
+        return requireNonNull(
+                broker,
+                () -> "The Kafka at " + servers
+                        + " was not started here, so it cannot be stopped; use TestKafka.start");
+    }
+
+    /** Creates a topic whose name starts with the prefix and is new, and returns the name. */
+    public String newTopic(String prefix, int partitions) {
+        String topic = Names.unique(prefix);
+        Await.unchecked(
+                () -> admin.createTopics(List.of(new NewTopic(topic, Optional.of(partitions), Optional.empty())))
+                        .all()
+                        .get());
+        Await.until(
+                "topic " + topic + " is known",
+                () -> admin.listTopics().names().get().contains(topic));
+        return topic;
+    }
+
+    /** Sends text records in order, and returns once the broker has them all. */
+    public void send(Stream<ProducerRecord<String, String>> records) {
+        Map<String, Object> settings = Map.of(
+                "bootstrap.servers",
+                servers,
+                "batch.size",
+                256 << 10,
+                "linger.ms",
+                10,
+                // A topic that was just created may refuse the first request and take the second.
+                "max.in.flight.requests.per.connection",
+                1);
+        try (Producer<String, String> producer =
+                new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
+            List<Future<RecordMetadata>> sent = records.map(producer::send).toList();
+            producer.flush();
+            sent.forEach(result -> Await.unchecked(result::get));
+        }
+    }
+
+    /** Sends text to the topic's first partition. */
+    public void send(String topic, String... values) {
+        send(Arrays.stream(values).map(value -> new ProducerRecord<>(topic, 0, null, value)));
+    }
+
+    /** Returns what a {@code read_committed} consumer sees in the topic now, as text. */
+    public List<ConsumerRecord<String, String>> read(String topic) {
+        Map<String, Object> settings = Map.of(
+                "bootstrap.servers",
+                servers,
+                "isolation.level",
+                "read_committed",
+                "allow.auto.create.topics",
+                false,
+                "fetch.max.wait.ms",
+                20);
+        try (KafkaConsumer<String, String> consumer =
+                new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
+            List<TopicPartition> partitions = consumer.partitionsFor(topic).stream()
+                    .map(info -> new TopicPartition(topic, info.partition()))
+                    .toList();
+            consumer.assign(partitions);
+            consumer.seekToBeginning(partitions);
+            Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
+            List<ConsumerRecord<String, String>> records = new ArrayList<>();
+            while (ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+                consumer.poll(Duration.ofMillis(100)).forEach(records::add);
+            }
+            return records;
+        }
+    }
+
+    /** Returns the sum of the offsets that a group has committed, which on fresh topics is the messages it has consumed. */
+    public long committed(String group) {
+        return Await.unchecked(() -> admin.listConsumerGroupOffsets(group)
+                        .partitionsToOffsetAndMetadata()
+                        .get())
+                .values()
+                .stream()
+                .mapToLong(OffsetAndMetadata::offset)
+                .sum();
+    }
+
+    @Override
+    public void close() {
+        admin.close(Duration.ZERO);
+        if (broker != null && folder != null) {
+            broker.kill();
+            Commands.delete(folder);
+        }
+    }
+}
