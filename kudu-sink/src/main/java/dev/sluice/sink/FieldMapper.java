@@ -1,0 +1,76 @@
+package dev.sluice.sink;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.gson.JsonObject;
+import dev.sluice.core.BadInputException;
+import dev.sluice.core.Operation;
+import dev.sluice.core.PackedRow;
+import dev.sluice.core.RowBuilder;
+import dev.sluice.core.TableSchema;
+import java.io.Serializable;
+import java.util.Base64;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Maps inputs whose fields stand for columns. */
+abstract class FieldMapper<T> implements ChangeMapper<T> {
+    private static final long serialVersionUID = 1L;
+
+    record Options(Operation operation, boolean nullsAreMissing) implements Serializable {
+        static final Options DEFAULT = new Options(Operation.UPSERT, false);
+    }
+
+    final TableSchema schema;
+    private final boolean nullsAreMissing;
+
+    FieldMapper(TableSchema schema, Options options) {
+        this.schema = schema;
+        nullsAreMissing = options.nullsAreMissing();
+    }
+
+    /** Returns the columns that inputs set, if that is known before the job runs. */
+    abstract Optional<int[]> declaredColumns();
+
+    /** Returns the column for each of this input's fields. */
+    abstract int[] columnsOf(T input);
+
+    abstract @Nullable Object field(T input, int index);
+
+    final PackedRow toRow(T input, RowBuilder row) {
+        int[] columns = columnsOf(input);
+        try {
+            for (int i = 0; i < columns.length; i++) {
+                Object value = field(input, i);
+                if (value != null || !nullsAreMissing) {
+                    row.set(columns[i], value);
+                }
+            }
+            return row.build();
+        } catch (BadInputException e) {
+            String key = IntStream.range(0, columns.length)
+                    .filter(i -> schema.column(columns[i]).key())
+                    .mapToObj(i -> schema.column(columns[i]).name() + "=" + BadInputException.quote(field(input, i)))
+                    .collect(joining(", "));
+            throw new BadInputException("key (" + key + "): " + e.getMessage(), e);
+        }
+    }
+
+    /** Returns the fields as a JSON object of text, since few POJOs print all of themselves. */
+    @Override
+    public String describe(T input) {
+        JsonObject json = new JsonObject();
+        int[] columns = columnsOf(input);
+        for (int i = 0; i < columns.length; i++) {
+            Object value = field(input, i);
+            json.addProperty(
+                    schema.column(columns[i]).name(),
+                    value instanceof byte[] bytes
+                            ? Base64.getEncoder().encodeToString(bytes)
+                            : Objects.toString(value, null));
+        }
+        return json.toString();
+    }
+}

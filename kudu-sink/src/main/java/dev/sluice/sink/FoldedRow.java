@@ -1,0 +1,112 @@
+package dev.sluice.sink;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.primitives.Ints;
+import dev.sluice.core.Change;
+import dev.sluice.core.Operation;
+import dev.sluice.core.PackedRow;
+import dev.sluice.core.RowBuilder;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All of one key's changes in a batch, folded into at most two that have the same effect on any stored row: a delete or an
+ * update, then an upsert.
+ */
+final class FoldedRow extends RowKey {
+    /** What the objects around a change's bytes take, and those around a folded row, on a 64-bit JVM. */
+    private static final int CHANGE_OVERHEAD = 160;
+
+    private static final int OWN_OVERHEAD = 160;
+
+    private @Nullable Change first;
+    private @Nullable Change upsert;
+    /** The changes as they arrived, to find the guilty one if Kudu refuses the fold. */
+    private final List<Change> inputs = new ArrayList<>(1);
+
+    private long inputBytes;
+
+    FoldedRow(PackedRow row, int[] keys) {
+        super(row, keys);
+    }
+
+    /**
+     * Folds in the key's next change.
+     *
+     * @param keepAll whether inputs that no longer have any effect are kept too, as dead letters need
+     */
+    void add(Change input, Change bound, Target target, boolean keepAll) {
+        readKeyFrom(bound.row());
+        boolean deleted = first != null && first.operation() == Operation.DELETE;
+        if (bound.operation() == Operation.DELETE) {
+            first = bound;
+            upsert = null;
+        } else if (upsert != null) {
+            upsert = merge(upsert, bound, target);
+        } else if (bound.operation() == Operation.UPSERT) {
+            upsert = bound;
+        } else if (!deleted) {
+            first = first == null ? bound : merge(first, bound, target);
+        }
+        if (!deleted && first != null && upsert != null && upsert.row().covers(first.row())) {
+            first = null;
+        }
+        if (!keepAll) {
+            forgetWhatIsOverwrittenBy(bound, deleted);
+        }
+        inputs.add(input);
+        inputBytes += sizeOf(input);
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void forgetWhatIsOverwrittenBy(Change bound, boolean deleted) {
+        boolean onlyChange = first == bound || (first == null && upsert == bound);
+        if (onlyChange || (deleted && upsert == bound)) {
+            // A delete always overwrites everything before it, so if there is one, it is the first input.
+            inputs.subList(onlyChange ? 0 : 1, inputs.size()).clear();
+            inputBytes = onlyChange ? 0 : sizeOf(inputs.get(0));
+        }
+    }
+
+    /** Lays later cells over earlier ones, except in immutable columns, where only the write that creates the row counts. */
+    private static Change merge(Change earlier, Change later, Target target) {
+        int[] immutable = target.immutableColumns();
+        if (immutable.length == 0
+                && later.operation() == earlier.operation()
+                && later.row().covers(earlier.row())) {
+            return later;
+        }
+        RowBuilder merged = new RowBuilder(target.schema());
+        for (int i = 0; i < target.schema().size(); i++) {
+            merged.copy(i, later.row().isMissing(i) || Ints.contains(immutable, i) ? earlier.row() : later.row(), i);
+        }
+        return earlier.withRow(merged.build());
+    }
+
+    List<Change> folded() {
+        return first == null
+                ? List.of(requireNonNull(upsert))
+                : upsert == null ? List.of(first) : List.of(first, upsert);
+    }
+
+    List<Change> inputs() {
+        return inputs;
+    }
+
+    /** Returns the heap that this row holds. */
+    long bytes() {
+        return OWN_OVERHEAD + inputBytes + ownBytes(first) + ownBytes(upsert);
+    }
+
+    /** A folded change shares its bytes with the last input, unless it was converted or merged. */
+    @SuppressWarnings("ReferenceEquality")
+    private long ownBytes(@Nullable Change folded) {
+        return folded == null || folded.row() == inputs.get(inputs.size() - 1).row() ? 0 : sizeOf(folded);
+    }
+
+    static int sizeOf(Change change) {
+        return CHANGE_OVERHEAD + change.row().packedBytes().length;
+    }
+}

@@ -1,0 +1,242 @@
+package dev.sluice.sink;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.common.util.concurrent.ListenableFutureTask;
+import com.google.common.util.concurrent.MoreExecutors;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.sluice.core.BadInputException;
+import dev.sluice.core.Change;
+import dev.sluice.core.DeadLetter;
+import dev.sluice.core.Operation;
+import dev.sluice.core.internal.DeadLetterQueue;
+import dev.sluice.kudu.internal.KuduConnection;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import org.apache.flink.api.common.operators.MailboxExecutor;
+import org.apache.flink.api.common.operators.ProcessingTimeService;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One subtask of a {@link KuduSink}: it folds changes into a batch while the batch before is on its way to Kudu. Only one
+ * batch is ever on its way, which is what keeps a key's changes in order, and a full batch waits for it, which is what
+ * turns a slow Kudu into backpressure.
+ *
+ * <p>To extend it, override the protected methods and pass the constructor to {@link KuduSinkBuilder#writer}. They all run
+ * on the task thread, and an exception from one fails the job. After a failure they see replayed changes again.
+ */
+public class KuduWriter implements SinkWriter<Change> {
+    private static final long CLOSE_TIMEOUT_SECONDS = 5;
+
+    /** Creates the writer of each subtask. */
+    @FunctionalInterface
+    public interface Factory extends Serializable {
+        KuduWriter create(Setup setup) throws IOException;
+    }
+
+    /** What a writer is created from. */
+    public static final class Setup {
+        private final WriterSettings settings;
+        private final WriterInitContext context;
+
+        Setup(WriterSettings settings, WriterInitContext context) {
+            this.settings = settings;
+            this.context = context;
+        }
+
+        /** Returns Flink's context, with the subtask's number and metrics. */
+        public WriterInitContext context() {
+            return context;
+        }
+    }
+
+    private final WriterSettings settings;
+    private final MailboxExecutor mailbox;
+    private final ProcessingTimeService timers;
+    private final WriterMetrics metrics;
+    private final DeadLetterQueue deadLetters;
+    private final KuduConnection kudu;
+    private final Targets targets;
+    private final BatchSender sender;
+    private final ExecutorService background = Executors.newSingleThreadExecutor(new ThreadFactoryBuilder()
+            .setNameFormat("sluice-kudu-writer")
+            .setDaemon(true)
+            .build());
+
+    private Batch filling;
+    private @Nullable Future<BatchSender.Outcome> inFlight;
+    private boolean timerIsSet;
+    private boolean fillingIsDue;
+
+    public KuduWriter(Setup setup) throws IOException {
+        settings = setup.settings;
+        mailbox = setup.context.getMailboxExecutor();
+        timers = setup.context.getProcessingTimeService();
+        metrics = new WriterMetrics(setup.context.metricGroup());
+        deadLetters = settings.badRows().open(setup.context.metricGroup());
+        // A client of its own can be cut off when this attempt ends. A shared one would go on retrying this attempt's
+        // writes, and they could land after newer ones from the next attempt.
+        kudu = new KuduConnection(settings.kudu());
+        targets = new Targets(kudu, settings, metrics.retries);
+        sender = new BatchSender(kudu, targets, metrics.retries);
+        filling = new Batch(settings.badRows().keepsLetters());
+    }
+
+    /**
+     * Returns the change to write in place of this one, or null to skip it. The change has been shuffled, so its key must
+     * stay as it is. A {@link BadInputException} makes it a bad row.
+     */
+    protected @Nullable Change prepare(Change change) {
+        return change;
+    }
+
+    /** Runs when a batch has landed. */
+    protected void onFlushed(Flush flush) {}
+
+    /** Runs for each bad row that the writer finds, before the row is set aside or fails the job. */
+    protected void onRefused(DeadLetter letter) {}
+
+    /** Runs once at the end, however the task ended, to release what the subclass holds. */
+    protected void onClose() throws Exception {}
+
+    @Override
+    public final void write(Change input, Context context) throws IOException, InterruptedException {
+        Change change;
+        try {
+            change = prepare(input);
+        } catch (BadInputException e) {
+            refuse(input, e);
+            return;
+        }
+        if (change == null) {
+            return;
+        }
+        Batch.Part part = partFor(change);
+        try {
+            filling.add(part, change);
+        } catch (BadInputException e) {
+            refuse(change, e);
+        }
+        if (filling.rows() >= settings.maxBatchRows() || filling.bytes() >= settings.maxBatchBytes()) {
+            send();
+        } else {
+            setTimer();
+        }
+    }
+
+    private Batch.Part partFor(Change change) throws IOException, InterruptedException {
+        Batch.Part part = filling.partFor(change.table(), targets);
+        if (change.operation() == Operation.DELETE || part.target().hasColumnsFor(change.row())) {
+            return part;
+        }
+        // The table may have gained the column. Rows of two layouts cannot be folded, so a new batch starts.
+        flush(false);
+        targets.reopen(change.table());
+        return filling.partFor(change.table(), targets);
+    }
+
+    /** Returns once every change so far is in Kudu or is a durable dead letter. */
+    @Override
+    public final void flush(boolean endOfInput) throws IOException, InterruptedException {
+        send();
+        awaitInFlight();
+        deadLetters.flush();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws, and cancels it at the end.
+    private void setTimer() {
+        if (!timerIsSet && !fillingIsDue) {
+            timerIsSet = true;
+            timers.registerTimer(
+                    timers.getCurrentProcessingTime() + settings.flushInterval().toMillis(), time -> {
+                        timerIsSet = false;
+                        fillingIsDue = true;
+                        advance();
+                    });
+        }
+    }
+
+    /** Does whatever needs no waiting. */
+    private void advance() throws IOException, InterruptedException {
+        if (inFlight == null || inFlight.isDone()) {
+            awaitInFlight();
+            deadLetters.flush();
+            if (fillingIsDue) {
+                send();
+            }
+        }
+    }
+
+    private void send() throws IOException, InterruptedException {
+        awaitInFlight();
+        Batch batch = filling;
+        filling = new Batch(settings.badRows().keepsLetters());
+        fillingIsDue = false;
+        if (batch.rows() > 0) {
+            ListenableFutureTask<BatchSender.Outcome> sending = ListenableFutureTask.create(() -> sender.send(batch));
+            sending.addListener(this::wakeTaskThread, MoreExecutors.directExecutor());
+            inFlight = sending;
+            background.execute(sending);
+        }
+    }
+
+    private void wakeTaskThread() {
+        try {
+            mailbox.execute(this::advance, "A Kudu batch has ended");
+        } catch (RejectedExecutionException e) {
+            // The task is ending. Its last flush collects the outcome, or a restart writes the batch again.
+        }
+    }
+
+    /** Blocks rather than yields, since a timer that ran meanwhile would enter this writer a second time. */
+    private void awaitInFlight() throws IOException, InterruptedException {
+        if (inFlight == null) {
+            return;
+        }
+        BatchSender.Outcome outcome;
+        try {
+            outcome = inFlight.get();
+        } catch (ExecutionException e) {
+            throw new IOException(requireNonNull(e.getCause()).getMessage(), e.getCause());
+        }
+        for (DeadLetter letter : outcome.refused()) {
+            refuse(letter);
+        }
+        // Cleared only now, so that after a failure above no later flush can report success.
+        inFlight = null;
+        metrics.flushed(outcome.flush(), outcome.refused().size());
+        onFlushed(outcome.flush());
+    }
+
+    private void refuse(Change change, BadInputException cause) {
+        refuse(BatchSender.deadLetter(change, String.valueOf(cause.getMessage())));
+        setTimer();
+    }
+
+    private void refuse(DeadLetter letter) {
+        metrics.refused();
+        onRefused(letter);
+        deadLetters.accept(letter);
+    }
+
+    /** Stops at once. What has not been flushed is dropped, because a restart replays it. */
+    @Override
+    public final void close() throws Exception {
+        background.shutdownNow();
+        if (!Uninterruptibles.awaitTerminationUninterruptibly(background, CLOSE_TIMEOUT_SECONDS, SECONDS)) {
+            LoggerFactory.getLogger(KuduWriter.class).warn("The thread that writes to Kudu has not stopped yet");
+        }
+        IOUtils.closeAll(kudu, deadLetters, this::onClose);
+    }
+}

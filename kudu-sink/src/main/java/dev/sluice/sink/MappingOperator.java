@@ -1,0 +1,96 @@
+package dev.sluice.sink;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.core.BadInputException;
+import dev.sluice.core.Change;
+import dev.sluice.core.DeadLetter;
+import dev.sluice.core.Origin;
+import dev.sluice.core.RowBuilder;
+import dev.sluice.core.TableSchema;
+import dev.sluice.core.internal.DeadLetterQueue;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.TimestampedCollector;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a {@link ChangeMapper}, and deals with the inputs that it refuses. */
+final class MappingOperator<T> extends AbstractStreamOperator<Change> implements OneInputStreamOperator<T, Change> {
+    private static final long serialVersionUID = 1L;
+    private static final long PAUSE_MILLIS = 200;
+
+    private final ChangeMapper<T> mapper;
+    private final TableSchema schema;
+    private final DeadLetterQueue.Policy badRows;
+    private transient RowBuilder row;
+    private transient TimestampedCollector<Change> changes;
+    private transient @Nullable DeadLetterQueue deadLetters;
+    private transient boolean sawInput;
+
+    @SuppressWarnings("NullAway.Init") // open sets the rest.
+    MappingOperator(ChangeMapper<T> mapper, TableSchema schema, DeadLetterQueue.Policy badRows) {
+        this.mapper = mapper;
+        this.schema = schema;
+        this.badRows = badRows;
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws, and cancels it at the end.
+    public void open() throws Exception {
+        row = new RowBuilder(schema);
+        changes = new TimestampedCollector<>(output);
+        deadLetters = badRows.open(getMetricGroup());
+        mapper.open(getRuntimeContext());
+        getProcessingTimeService()
+                .scheduleWithFixedDelay(
+                        time -> {
+                            if (!sawInput) {
+                                flush();
+                            }
+                            sawInput = false;
+                        },
+                        PAUSE_MILLIS,
+                        PAUSE_MILLIS);
+    }
+
+    @Override
+    public void processElement(StreamRecord<T> element) throws Exception {
+        sawInput = true;
+        changes.setTimestamp(element);
+        try {
+            mapper.map(element.getValue(), row.clear(), changes);
+        } catch (BadInputException e) {
+            requireNonNull(deadLetters)
+                    .accept(DeadLetter.of(
+                            WriterSettings.STAGE,
+                            "table '" + schema.table() + "', " + e.getMessage(),
+                            Origin.UNKNOWN,
+                            mapper.describe(element.getValue()).getBytes(UTF_8)));
+        }
+    }
+
+    @Override
+    public void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
+        flush();
+    }
+
+    @Override
+    public void finish() throws Exception {
+        flush();
+    }
+
+    private void flush() throws Exception {
+        mapper.flush(changes);
+        requireNonNull(deadLetters).flush();
+    }
+
+    @Override
+    public void close() throws Exception {
+        super.close();
+        if (deadLetters != null) {
+            deadLetters.close();
+        }
+    }
+}

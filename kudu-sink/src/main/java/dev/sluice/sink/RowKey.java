@@ -1,0 +1,32 @@
+package dev.sluice.sink;
+
+import dev.sluice.core.PackedRow;
+import org.jspecify.annotations.Nullable;
+
+/** A row as a map key that looks only at the primary key. It may be compared only with keys of the same table layout. */
+class RowKey {
+    private final int[] columns;
+    private final int hash;
+    private PackedRow row;
+
+    RowKey(PackedRow row, int[] columns) {
+        this.row = row;
+        this.columns = columns;
+        hash = row.hashOf(columns);
+    }
+
+    /** Takes the key from a later row of the same key, so that the earlier row can be collected. */
+    final void readKeyFrom(PackedRow later) {
+        row = later;
+    }
+
+    @Override
+    public final boolean equals(@Nullable Object other) {
+        return other instanceof RowKey that && row.cellsEqual(columns, that.row, columns);
+    }
+
+    @Override
+    public final int hashCode() {
+        return hash;
+    }
+}

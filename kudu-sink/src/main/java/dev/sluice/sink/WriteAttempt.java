@@ -1,0 +1,138 @@
+package dev.sluice.sink;
+
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Ascii;
+import com.stumbleupon.async.Deferred;
+import dev.sluice.core.BadInputException;
+import dev.sluice.core.Change;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Queue;
+import org.apache.kudu.client.AsyncKuduClient;
+import org.apache.kudu.client.AsyncKuduSession;
+import org.apache.kudu.client.KuduException;
+import org.apache.kudu.client.OperationResponse;
+import org.apache.kudu.client.RowError;
+import org.apache.kudu.client.SessionConfiguration;
+import org.apache.kudu.client.Status;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends writes to one table once, and records Kudu's answer in each.
+ *
+ * <p>The writes have distinct keys, so their order is free. They go in chunks, of which one is encoded while the ones before
+ * are at the server. That keeps both sides busy, and bounds the client's objects, which are many times a row's size.
+ */
+final class WriteAttempt {
+    private static final int CHUNKS_IN_FLIGHT = 2;
+    private static final int MAX_CHUNK_ROWS = 4000;
+    private static final long MAX_CHUNK_BYTES = 1 << 20;
+
+    private record Sent(KeyWrite write, Change change) {}
+
+    private record Chunk(List<Sent> sent, Deferred<List<OperationResponse>> responses) {}
+
+    private final AsyncKuduClient client;
+    private final Target target;
+    private final boolean rangesAreFresh;
+    private @Nullable String timeout;
+
+    WriteAttempt(AsyncKuduClient client, Target target, boolean rangesAreFresh) {
+        this.client = client;
+        this.target = target;
+        this.rangesAreFresh = rangesAreFresh;
+    }
+
+    void run(List<KeyWrite> writes) throws IOException, InterruptedException {
+        Queue<Chunk> inFlight = new ArrayDeque<>();
+        Iterator<KeyWrite> unsent = writes.iterator();
+        while (unsent.hasNext() && timeout == null) {
+            inFlight.add(send(unsent));
+            if (inFlight.size() > CHUNKS_IN_FLIGHT) {
+                receive(inFlight.remove());
+            }
+        }
+        // After a timeout, each further chunk would only wait out its own.
+        unsent.forEachRemaining(write -> write.fail(requireNonNull(timeout)));
+        while (!inFlight.isEmpty()) {
+            receive(inFlight.remove());
+        }
+    }
+
+    private Chunk send(Iterator<KeyWrite> unsent) throws KuduException {
+        List<Sent> sent = new ArrayList<>();
+        List<org.apache.kudu.client.Operation> operations = new ArrayList<>();
+        for (long bytes = 0; unsent.hasNext() && sent.size() < MAX_CHUNK_ROWS && bytes < MAX_CHUNK_BYTES; ) {
+            KeyWrite write = unsent.next();
+            bytes += write.bytes();
+            for (Change change : write.begin()) {
+                try {
+                    // Binding again is cheap, and follows an ALTER TABLE since the change arrived.
+                    var operation = target.toOperation(target.bind(change));
+                    if (operation != null) {
+                        operations.add(operation);
+                        sent.add(new Sent(write, change));
+                    }
+                } catch (BadInputException e) {
+                    write.refuse(change, String.valueOf(e.getMessage()));
+                }
+            }
+        }
+        AsyncKuduSession session = client.newSession();
+        session.setFlushMode(SessionConfiguration.FlushMode.MANUAL_FLUSH);
+        session.setMutationBufferSpace(operations.size() + 1);
+        for (var operation : operations) {
+            session.apply(operation);
+        }
+        // Closing flushes, and leaves the client no session to wait for when it shuts down.
+        return new Chunk(sent, session.close());
+    }
+
+    private void receive(Chunk chunk) throws IOException, InterruptedException {
+        List<OperationResponse> responses;
+        try {
+            responses = chunk.responses().join();
+        } catch (InterruptedException e) {
+            throw e;
+        } catch (Exception e) {
+            throw new IOException("The Kudu client failed while writing to table '" + target.name() + "'", e);
+        }
+        checkState(
+                responses.size() == chunk.sent().size(),
+                "Kudu answered %s of %s operations",
+                responses.size(),
+                chunk.sent().size());
+        for (int i = 0; i < responses.size(); i++) {
+            if (responses.get(i).hasRowError()) {
+                judge(chunk.sent().get(i), responses.get(i).getRowError());
+            }
+        }
+    }
+
+    private void judge(Sent sent, RowError error) throws IOException {
+        Status status = error.getErrorStatus();
+        // Only a server's verdict on one row names the server. The same statuses without it concern the whole request.
+        if (error.getTsUUID() != null && (status.isInvalidArgument() || status.isImmutable())) {
+            sent.write().refuse(sent.change(), "Kudu refused the row: " + status + "; correct the value");
+        } else if (rangesAreFresh && status.isNotFound() && status.toString().contains("accessed range partition")) {
+            sent.write()
+                    .refuse(
+                            sent.change(),
+                            "no range partition holds its " + target.rangeColumns() + "; add one or correct the key");
+        } else if (status.isNotAuthorized()) {
+            throw new IOException("Kudu does not let this job write to table '%s': %s; grant it the right"
+                    .formatted(target.name(), status));
+        } else {
+            String failure = Ascii.truncate(status.toString(), 500, "...");
+            sent.write().fail(failure);
+            if (status.isTimedOut() || status.isRuntimeError()) {
+                timeout = failure;
+            }
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package dev.sluice.sink;
+
+import dev.sluice.core.internal.DeadLetterQueue;
+import dev.sluice.kudu.KuduCluster;
+import java.io.Serializable;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** What {@link KuduSinkBuilder} hands to each subtask. */
+record WriterSettings(
+        KuduCluster kudu,
+        long maxBatchRows,
+        long maxBatchBytes,
+        long maxCellBytes,
+        Duration flushInterval,
+        Duration retryFor,
+        DeadLetterQueue.Policy badRows,
+        @Nullable String versionColumn)
+        implements Serializable {
+    static final String STAGE = "kudu-sink";
+}

@@ -1,0 +1,84 @@
+package dev.sluice.kudu;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableList;
+import dev.sluice.core.SchemaProvider;
+import dev.sluice.core.TableSchema;
+import dev.sluice.core.internal.Checks;
+import dev.sluice.kudu.internal.KuduConnection;
+import dev.sluice.kudu.internal.KuduTypes;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The address of a Kudu cluster. Immutable and serializable; it holds no connection. */
+public final class KuduCluster implements Serializable {
+    private static final long serialVersionUID = 1L;
+    private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
+
+    private final ImmutableList<String> masters;
+    private final Duration timeout;
+
+    private KuduCluster(List<String> masters, Duration timeout) {
+        this.masters = ImmutableList.copyOf(masters);
+        this.timeout = timeout;
+    }
+
+    /** Returns the cluster with these masters, given as {@code host} or {@code host:port} and separated by commas. */
+    public static KuduCluster at(String masters) {
+        List<String> addresses =
+                Splitter.on(',').trimResults().omitEmptyStrings().splitToList(masters);
+        checkArgument(
+                !addresses.isEmpty()
+                        && addresses.stream()
+                                .allMatch(address -> address.matches("([\\w.-]+|\\[[\\w:.]+])(:\\d{1,5})?")),
+                "'%s' is not a list of Kudu masters; write it like master-1:7051,master-2:7051",
+                masters);
+        return new KuduCluster(addresses, DEFAULT_TIMEOUT);
+    }
+
+    /** Returns this cluster with another limit on one request, the client's own retries included. The default is 30 s. */
+    public KuduCluster withTimeout(Duration requestTimeout) {
+        return new KuduCluster(masters, Checks.positive("The Kudu timeout", requestTimeout));
+    }
+
+    public List<String> masters() {
+        return masters;
+    }
+
+    public Duration timeout() {
+        return timeout;
+    }
+
+    /** Returns a provider that reads a table's schema from this cluster each time it is asked. */
+    public SchemaProvider schemas() {
+        return table -> KuduConnection.briefly(this, kudu -> KuduTypes.schemaOf(kudu.open(table)));
+    }
+
+    /** Creates the table unless one of its name exists, and returns the schema that the table then has. */
+    public TableSchema createIfAbsent(NewTable table) {
+        return KuduConnection.briefly(this, kudu -> {
+            table.createIfAbsent(kudu.client());
+            return KuduTypes.schemaOf(kudu.open(table.name()));
+        });
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof KuduCluster that && masters.equals(that.masters) && timeout.equals(that.timeout);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(masters, timeout);
+    }
+
+    @Override
+    public String toString() {
+        return String.join(",", masters);
+    }
+}

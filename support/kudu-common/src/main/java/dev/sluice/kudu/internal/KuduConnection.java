@@ -1,0 +1,96 @@
+package dev.sluice.kudu.internal;
+
+import dev.sluice.kudu.KuduCluster;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Locale;
+import org.apache.kudu.client.AsyncKuduClient;
+import org.apache.kudu.client.KuduClient;
+import org.apache.kudu.client.KuduException;
+import org.apache.kudu.client.KuduTable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A Kudu client of one owner. Closing it drops requests in flight, so none is retried after its owner is gone. */
+public final class KuduConnection implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(KuduConnection.class);
+    private static final long CLOSE_TIMEOUT_MILLIS = 2000;
+
+    private final KuduCluster cluster;
+    private final AsyncKuduClient client;
+
+    /** Work that needs a connection. */
+    public interface Call<T> {
+        T run(KuduConnection kudu) throws KuduException;
+    }
+
+    public KuduConnection(KuduCluster cluster) {
+        this.cluster = cluster;
+        long timeout = cluster.timeout().toMillis();
+        client = new AsyncKuduClient.AsyncKuduClientBuilder(cluster.masters())
+                .workerCount(1)
+                .disableStatistics()
+                .defaultOperationTimeoutMs(timeout)
+                .defaultAdminOperationTimeoutMs(timeout)
+                .build();
+    }
+
+    /** Connects for one call. */
+    public static <T> T briefly(KuduCluster cluster, Call<T> call) {
+        try (KuduConnection kudu = new KuduConnection(cluster)) {
+            return call.run(kudu);
+        } catch (KuduException e) {
+            String advice = e.getStatus().isInvalidArgument()
+                    ? "refused the request"
+                    : "did not answer; check the masters' addresses and that they run";
+            throw new UncheckedIOException("Kudu at %s %s: %s".formatted(cluster, advice, e.getMessage()), e);
+        }
+    }
+
+    public KuduClient client() {
+        return client.syncClient();
+    }
+
+    public AsyncKuduClient asyncClient() {
+        return client;
+    }
+
+    /**
+     * Opens a table with its current schema and partitions.
+     *
+     * @throws IllegalArgumentException if there is no such table
+     */
+    public KuduTable open(String table) throws KuduException {
+        try {
+            return client().openTable(table);
+        } catch (KuduException e) {
+            if (!e.getStatus().isNotFound()) {
+                throw e;
+            }
+            String bare = table.substring(table.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT);
+            List<String> similar = client().getTablesList().getTablesList().stream()
+                    .filter(name -> name.toLowerCase(Locale.ROOT).contains(bare))
+                    .limit(5)
+                    .toList();
+            throw new IllegalArgumentException(
+                    "Kudu at %s has no table '%s'; create it or correct the name%s"
+                            .formatted(cluster, table, similar.isEmpty() ? "" : ". Similar names: " + similar),
+                    e);
+        }
+    }
+
+    @Override
+    public void close() {
+        // A cancelled task closes with its interrupt set, and must still see the connections end.
+        boolean interrupted = Thread.interrupted();
+        try {
+            client.shutdown().joinUninterruptibly(CLOSE_TIMEOUT_MILLIS);
+        } catch (Exception e) {
+            LOG.warn("The client of Kudu at {} did not close cleanly", cluster, e);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+}
