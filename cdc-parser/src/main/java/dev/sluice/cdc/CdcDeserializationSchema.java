@@ -1,0 +1,53 @@
+package dev.sluice.cdc;
+
+import dev.sluice.core.Change;
+import dev.sluice.core.Message;
+import dev.sluice.core.Origin;
+import dev.sluice.core.internal.DeadLetterQueue;
+import java.io.IOException;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
+
+/** The parser inside a source. It hears of neither checkpoints nor the end, so each message's dead letters are made durable at once. */
+final class CdcDeserializationSchema implements DeserializationSchema<Change> {
+    private static final long serialVersionUID = 1L;
+
+    private final CdcParser parser;
+    private transient ChangeReader reader;
+    private transient DeadLetterQueue deadLetters;
+
+    @SuppressWarnings("NullAway.Init") // open sets the rest.
+    CdcDeserializationSchema(CdcParser parser) {
+        this.parser = parser;
+    }
+
+    @Override
+    public void open(InitializationContext context) throws IOException {
+        reader = parser.newReader();
+        reader.reportTo(context.getMetricGroup());
+        deadLetters = parser.badLines.openPerFlush(context.getMetricGroup());
+    }
+
+    @Override
+    public void deserialize(byte @Nullable [] message, Collector<Change> out) throws IOException {
+        reader.read(new Message(message, Origin.UNKNOWN), out::collect, deadLetters);
+        deadLetters.flush();
+    }
+
+    @Override
+    public Change deserialize(byte[] message) {
+        throw new UnsupportedOperationException("A message may hold many changes; call deserialize with a Collector");
+    }
+
+    @Override
+    public boolean isEndOfStream(Change next) {
+        return false;
+    }
+
+    @Override
+    public TypeInformation<Change> getProducedType() {
+        return parser.producedType();
+    }
+}

@@ -1,0 +1,113 @@
+package dev.sluice.cdc;
+
+import dev.sluice.core.Change;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.connector.file.src.FileSource;
+import org.apache.flink.connector.file.src.FileSourceSplit;
+import org.apache.flink.connector.file.src.assigners.FileSplitAssigner;
+import org.apache.flink.connector.file.src.impl.StreamFormatAdapter;
+import org.apache.flink.connector.file.src.reader.BulkFormat;
+import org.apache.flink.connector.file.src.reader.StreamFormat;
+import org.apache.flink.core.fs.Path;
+import org.apache.flink.streaming.api.datastream.DataStreamSource;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
+
+/** Reads change files one after another in the order of their paths, which is the order in which DMS and TiCDC write them. Needs {@code flink-connector-files}. */
+public final class CdcFiles {
+    /** Flink does not tell a format which file it reads, so the name travels in the reader's configuration. */
+    static final String CURRENT_FILE = "sluice.current-file";
+
+    private CdcFiles() {}
+
+    /** Reads a file, or the files in and below a folder, and ends. */
+    public static DataStreamSource<Change> read(StreamExecutionEnvironment env, CdcParser parser, String path) {
+        return add(env, source(parser, path), path);
+    }
+
+    /** Reads the files in and below a folder, and looks for new ones at this interval. A file must be whole when it appears. */
+    public static DataStreamSource<Change> watch(
+            StreamExecutionEnvironment env, CdcParser parser, String path, Duration interval) {
+        return add(env, source(parser, path).monitorContinuously(interval), path);
+    }
+
+    /** Returns the parser as a format for a {@code FileSource} of your own. Its errors name the line, but cannot name the file. */
+    public static StreamFormat<Change> format(CdcParser parser) {
+        return new CdcFileFormat(parser);
+    }
+
+    private static FileSource.FileSourceBuilder<Change> source(CdcParser parser, String path) {
+        return FileSource.forBulkFileFormat(new Named(new StreamFormatAdapter<>(format(parser))), new Path(path))
+                .setSplitAssigner(InPathOrder::new);
+    }
+
+    private static DataStreamSource<Change> add(
+            StreamExecutionEnvironment env, FileSource.FileSourceBuilder<Change> source, String path) {
+        DataStreamSource<Change> changes =
+                env.fromSource(source.build(), WatermarkStrategy.noWatermarks(), "Files in " + path);
+        changes.forceNonParallel();
+        return changes;
+    }
+
+    private record Named(StreamFormatAdapter<Change> format) implements BulkFormat<Change, FileSourceSplit> {
+        @Override
+        public BulkFormat.Reader<Change> createReader(Configuration config, FileSourceSplit file) throws IOException {
+            return format.createReader(naming(file, config), file);
+        }
+
+        @Override
+        public BulkFormat.Reader<Change> restoreReader(Configuration config, FileSourceSplit file) throws IOException {
+            return format.restoreReader(naming(file, config), file);
+        }
+
+        @Override
+        public boolean isSplittable() {
+            return false;
+        }
+
+        @Override
+        public TypeInformation<Change> getProducedType() {
+            return format.getProducedType();
+        }
+
+        private static Configuration naming(FileSourceSplit file, Configuration config) {
+            Configuration named = new Configuration(config);
+            named.setString(CURRENT_FILE, file.path().toString());
+            return named;
+        }
+    }
+
+    private static final class InPathOrder implements FileSplitAssigner {
+        private final Queue<FileSourceSplit> files =
+                new PriorityQueue<>(Comparator.comparing(file -> file.path().toString()));
+
+        InPathOrder(Collection<FileSourceSplit> initial) {
+            files.addAll(initial);
+        }
+
+        @Override
+        public Optional<FileSourceSplit> getNext(@Nullable String host) {
+            return Optional.ofNullable(files.poll());
+        }
+
+        @Override
+        public void addSplits(Collection<FileSourceSplit> more) {
+            files.addAll(more);
+        }
+
+        @Override
+        public Collection<FileSourceSplit> remainingSplits() {
+            return List.copyOf(files);
+        }
+    }
+}

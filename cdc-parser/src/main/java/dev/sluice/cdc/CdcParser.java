@@ -1,0 +1,108 @@
+package dev.sluice.cdc;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import dev.sluice.core.Change;
+import dev.sluice.core.DeadLetter;
+import dev.sluice.core.Message;
+import dev.sluice.core.SluiceTypes;
+import dev.sluice.core.internal.DeadLetterQueue;
+import dev.sluice.core.internal.Streams;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns lines such as {@code I|7|bolt|0.25} into typed changes, in order. A line is either read exactly or refused with its
+ * origin, column and value. Immutable and serializable.
+ */
+public final class CdcParser implements Serializable {
+    static final String STAGE = "cdc-parser";
+    private static final long serialVersionUID = 1L;
+
+    /** A stream's changes, and the lines that could not be read. */
+    public record Parsed(DataStream<Change> changes, DataStream<DeadLetter> deadLetters) {}
+
+    final Syntax syntax;
+    final LineLayout layout;
+    final ValueFormats values;
+    final TableRules tables;
+    final ChangeHooks hooks;
+    final DeadLetterQueue.Policy badLines;
+    private final @Nullable String uid;
+    private final TypeInformation<Change> producedType;
+
+    CdcParser(
+            Syntax syntax,
+            LineLayout layout,
+            ValueFormats values,
+            TableRules tables,
+            ChangeHooks hooks,
+            DeadLetterQueue.Policy badLines,
+            @Nullable String uid) {
+        this.syntax = syntax;
+        this.layout = layout;
+        this.values = values;
+        this.tables = tables;
+        this.hooks = hooks;
+        this.badLines = badLines;
+        this.uid = uid;
+        producedType = SluiceTypes.changes(tables.pinned().values().stream()
+                .map(table -> new LinePlan(table, layout, values).schema())
+                .toList());
+    }
+
+    /** Starts from {@link Dialect#PLAIN} with this literal delimiter. */
+    public static CdcParserBuilder delimited(String delimiter) {
+        return dialect(Dialect.PLAIN).delimiter(delimiter);
+    }
+
+    public static CdcParserBuilder dialect(Dialect dialect) {
+        return dialect.configure(new CdcParserBuilder());
+    }
+
+    /** Parses a stream at its own parallelism, so nothing is reordered. A bad line fails the job or goes to the dead-letter destination. */
+    public DataStream<Change> parse(DataStream<Message> messages) {
+        return Streams.union(addOperators(messages, false));
+    }
+
+    /** Like {@link #parse}, but bad lines become a stream of their own, within the error budget. */
+    public Parsed parseWithDeadLetters(DataStream<Message> messages) {
+        checkState(
+                !badLines.keepsLetters(),
+                "This parser has a dead-letter destination already; use parse, or build it without one");
+        List<SingleOutputStreamOperator<Change>> parsed = addOperators(messages, true);
+        return new Parsed(
+                Streams.union(parsed),
+                Streams.union(parsed.stream()
+                        .map(each -> each.getSideOutput(ParseOperator.DEAD_LETTERS))
+                        .toList()));
+    }
+
+    /** Returns a parser for plain Java, which needs no running Flink. */
+    public ChangeReader newReader() {
+        return new ChangeReader(this);
+    }
+
+    /** Returns the parser for a source that takes a deserializer. Such a source does not tell a message's origin, so errors name only the line. */
+    public DeserializationSchema<Change> asDeserializationSchema() {
+        return new CdcDeserializationSchema(this);
+    }
+
+    /** Returns the type of the changes, which knows the schemas of the tables that the builder named. */
+    public TypeInformation<Change> producedType() {
+        return producedType;
+    }
+
+    private List<SingleOutputStreamOperator<Change>> addOperators(DataStream<Message> messages, boolean sideOutput) {
+        return Streams.eachInput(messages, (input, index) -> {
+            SingleOutputStreamOperator<Change> changes =
+                    Streams.chain(input, "Parse changes", producedType(), new ParseOperator(this, sideOutput));
+            return uid == null ? changes : changes.uid(index == 0 ? uid : uid + "-" + index);
+        });
+    }
+}

@@ -1,0 +1,133 @@
+package dev.sluice.cdc;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Ascii;
+import dev.sluice.core.BadInputException;
+import dev.sluice.core.Column;
+import dev.sluice.core.ColumnType;
+import dev.sluice.core.RowBuilder;
+import dev.sluice.core.TableSchema;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one field of a line into one column. Not thread-safe. */
+final class CellParser {
+    private static final Map<String, Boolean> BOOLEANS = Map.of(
+            "true", true, "t", true, "1", true, "y", true, "yes", true, "false", false, "f", false, "0", false, "n",
+            false, "no", false);
+
+    private final int field;
+    private final int index;
+    private final Column column;
+    private final ColumnType type;
+    private final ValueFormats formats;
+    private final TimeParser times;
+    private final @Nullable PatternParser pattern;
+
+    CellParser(int field, TableSchema schema, int index, ValueFormats formats) {
+        this.field = field;
+        this.index = index;
+        this.formats = formats;
+        column = schema.column(index);
+        type = column.type();
+        times = new TimeParser(formats.zone());
+        String text = formats.patterns().get(column.name());
+        pattern = text == null ? null : new PatternParser(column, text, times);
+    }
+
+    boolean isKey() {
+        return column.key();
+    }
+
+    boolean hasValue(LineScanner line) {
+        return !line.isMarker(field) && line.end(field) > line.start(field);
+    }
+
+    void parse(LineScanner line, RowBuilder row, boolean onlyKeyRequired) {
+        try {
+            if (line.isMarker(field) || !parseValue(line, row)) {
+                leaveEmpty(line, row, onlyKeyRequired);
+            }
+        } catch (Unreadable e) {
+            throw BadInputException.inColumn(column, line.text(field), e.problem());
+        }
+    }
+
+    private void leaveEmpty(LineScanner line, RowBuilder row, boolean onlyKeyRequired) {
+        boolean missing = line.isMissing(field);
+        if (!column.nullable() && (column.key() || !(missing || onlyKeyRequired))) {
+            throw new Unreadable("stands for no value, but the column needs one; give a value"
+                    + (column.key() ? "" : " or make the column nullable"));
+        }
+        if (!missing) {
+            row.setNull(index);
+        }
+    }
+
+    /** Returns false if the field is empty in a column where that means null. */
+    private boolean parseValue(LineScanner line, RowBuilder row) {
+        byte[] bytes = line.bytes(field);
+        int from = line.start(field);
+        int to = line.end(field);
+        if (type.isText()) {
+            if (!line.isUtf8(field)) {
+                throw new Unreadable(
+                        "has bytes that are not valid in the feed's charset; set the charset that the feed uses");
+            }
+            row.setBytes(index, bytes, from, to - from);
+            return true;
+        }
+        while (from < to && isSpace(bytes[from])) {
+            from++;
+        }
+        while (from < to && isSpace(bytes[to - 1])) {
+            to--;
+        }
+        if (from == to && !(type == ColumnType.BINARY && line.isQuoted(field))) {
+            return false;
+        }
+        if (pattern != null) {
+            pattern.parse(new String(bytes, from, to - from, UTF_8), row, index);
+            return true;
+        }
+        switch (type) {
+            case BOOL -> row.setBoolean(index, parseBoolean(bytes, from, to));
+            case FLOAT -> row.setFloat(index, NumberParser.parseFloat(bytes, from, to));
+            case DOUBLE -> row.setDouble(index, NumberParser.parseDouble(bytes, from, to));
+            case DECIMAL -> NumberParser.parseDecimal(bytes, from, to, row, index, column);
+            case DATE -> row.setLong(index, times.parseDays(bytes, from, to));
+            case TIMESTAMP -> row.setLong(index, times.parseMicros(bytes, from, to));
+            case BINARY -> row.set(index, parseBinary(new String(bytes, from, to - from, ISO_8859_1)));
+            default -> row.setLong(index, NumberParser.parseLong(bytes, from, to));
+        }
+        return true;
+    }
+
+    static boolean isSpace(byte b) {
+        return b == ' ' || b == '\t';
+    }
+
+    private static boolean parseBoolean(byte[] bytes, int from, int to) {
+        Boolean value = BOOLEANS.get(Ascii.toLowerCase(new String(bytes, from, to - from, ISO_8859_1)));
+        if (value == null) {
+            throw new Unreadable("is not a boolean; write true or false, t or f, 1 or 0, y or n");
+        }
+        return value;
+    }
+
+    private byte[] parseBinary(String text) {
+        try {
+            return formats.hexBinary()
+                    ? HexFormat.of()
+                            .parseHex(text.startsWith("0x") || text.startsWith("\\x") ? text.substring(2) : text)
+                    : Base64.getDecoder().decode(text);
+        } catch (IllegalArgumentException e) {
+            throw new Unreadable("is not " + (formats.hexBinary() ? "hexadecimal" : "base64")
+                    + "; check the setting for binary cells");
+        }
+    }
+}

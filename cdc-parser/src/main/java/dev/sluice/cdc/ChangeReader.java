@@ -1,0 +1,248 @@
+package dev.sluice.cdc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.core.BadInputException;
+import dev.sluice.core.Change;
+import dev.sluice.core.DeadLetter;
+import dev.sluice.core.Message;
+import dev.sluice.core.Operation;
+import dev.sluice.core.Origin;
+import dev.sluice.core.PackedRow;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.util.InstantiationUtil;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link CdcParser} for plain Java. It keeps buffers between messages, so reuse it, from one thread. */
+public final class ChangeReader {
+    private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
+
+    private final CdcParser parser;
+    private final LineScanner line;
+    private final LineParser lines;
+    private final Charset charset;
+    private final boolean transcodes;
+    private final @Nullable ChangeHooks hooks;
+    /** A line's changes wait here, so that a bad line hands on none. */
+    private final List<Change> changes = new ArrayList<>();
+
+    private long skippedLines;
+    private long tombstones;
+
+    // The input being read.
+    private Origin origin = Origin.UNKNOWN;
+    private long lineNumber;
+    private List<String> header = List.of();
+    private final OriginalLines original = new OriginalLines();
+    private @Nullable OldImage oldImage;
+
+    /** A before line that waits for its update. */
+    private record OldImage(PackedRow row, DeadLetter ifUnpaired) {}
+
+    ChangeReader(CdcParser parser) {
+        this.parser = parser;
+        line = new LineScanner(parser.syntax);
+        lines = new LineParser(parser);
+        charset = Charset.forName(parser.syntax.charset());
+        transcodes = !charset.equals(UTF_8);
+        hooks = parser.hooks.getClass() == ChangeHooks.class ? null : InstantiationUtil.cloneUnchecked(parser.hooks);
+        if (hooks != null) {
+            hooks.open();
+        }
+    }
+
+    /** Returns a message's changes, or throws a {@link BadInputException} for its first bad line. */
+    public List<Change> read(Message message) {
+        List<Change> all = new ArrayList<>();
+        read(message, all::add, letter -> {
+            throw new BadInputException(letter.toString());
+        });
+        return all;
+    }
+
+    /** Hands on a message's changes and its bad lines, in order. */
+    public void read(Message message, Consumer<Change> out, Consumer<DeadLetter> badLines) {
+        byte[] value = message.value();
+        if (value == null) {
+            tombstones++;
+            return;
+        }
+        begin(message.origin());
+        readPart(value, value.length, true, out, badLines);
+    }
+
+    /** Hands on the changes and bad lines of a stream of any length, and leaves it open. */
+    public void read(InputStream stream, Origin source, Consumer<Change> out, Consumer<DeadLetter> badLines)
+            throws IOException {
+        StreamParts parts = new StreamParts(stream, source, this, parser.syntax.maxLineBytes());
+        while (!parts.ended()) {
+            parts.readNext(out, badLines);
+        }
+    }
+
+    /** Returns how many messages had no value. */
+    public long tombstones() {
+        return tombstones;
+    }
+
+    /** Returns how many lines were passed over by their table, their code or the truncate policy. */
+    public long skippedLines() {
+        return skippedLines;
+    }
+
+    void reportTo(MetricGroup metrics) {
+        metrics.gauge("tombstones", this::tombstones);
+        metrics.gauge("skippedLines", this::skippedLines);
+    }
+
+    void begin(Origin source) {
+        origin = source;
+        lineNumber = 1;
+        header = List.of();
+        oldImage = null;
+    }
+
+    Origin position() {
+        return origin.atLine(lineNumber);
+    }
+
+    /** Reads whole physical lines, and returns the bytes used. Unless this part is the last, it leaves a line that may go on. */
+    int readPart(byte[] bytes, int length, boolean last, Consumer<Change> out, Consumer<DeadLetter> badLines) {
+        original.reset(bytes, length, lineNumber);
+        byte[] text = transcodes ? toUtf8(bytes, length) : bytes;
+        int end = transcodes ? text.length : length;
+        line.reset(text, end);
+        int at = lineNumber == 1 && Bytes.startsWith(text, 0, end, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
+        while (at < end) {
+            line.scan(at, end);
+            if (!last && line.mayContinue(end)) {
+                return original.startOf(lineNumber);
+            }
+            if (!line.isEmpty()) {
+                readLine(out, badLines);
+            }
+            lineNumber += line.physicalLines();
+            at = line.next();
+        }
+        if (last && oldImage != null) {
+            endWithOldImage(oldImage, out, badLines);
+        }
+        return length;
+    }
+
+    private void readLine(Consumer<Change> out, Consumer<DeadLetter> badLines) {
+        OldImage waiting = oldImage;
+        oldImage = null;
+        changes.clear();
+        boolean paired;
+        try {
+            paired = parseLine(waiting == null ? null : waiting.row()) == LineKind.UPDATE;
+            applyHooks();
+        } catch (BadInputException e) {
+            if (line.wholeText().isBlank()) {
+                oldImage = waiting;
+                return;
+            }
+            badLines.accept(deadLetter(String.valueOf(e.getMessage())));
+            changes.clear();
+            paired = false;
+        }
+        if (waiting != null && !paired) {
+            badLines.accept(waiting.ifUnpaired());
+        }
+        for (int i = 0; i < changes.size(); i++) {
+            out.accept(changes.get(i));
+        }
+    }
+
+    private LineKind parseLine(@Nullable PackedRow oldRow) {
+        if (line.fault() != null) {
+            throw new BadInputException(line.fault());
+        }
+        if (parser.layout.header() && header.isEmpty()) {
+            header = IntStream.range(0, line.fields())
+                    .mapToObj(field -> line.text(field).strip())
+                    .toList();
+            return LineKind.SKIP;
+        }
+        LineKind kind = lines.kindOf(line);
+        FeedTable table = kind == LineKind.SKIP ? null : lines.tableOf(line);
+        if (table == null) {
+            skippedLines++;
+        } else if (kind == LineKind.TRUNCATE) {
+            truncate();
+        } else if (kind == LineKind.BEFORE) {
+            oldImage = new OldImage(
+                    table.planFor(line, true, header).row(line, true),
+                    deadLetter("this old image has no readable update after it; keep each pair of images together"));
+        } else {
+            lines.parse(
+                    line,
+                    kind,
+                    table.planFor(line, kind == LineKind.DELETE, header),
+                    kind == LineKind.UPDATE ? oldRow : null,
+                    position(),
+                    changes);
+        }
+        return table == null ? LineKind.SKIP : kind;
+    }
+
+    /** The update is in the next message. Deleting now is right as long as that update brings the whole row. */
+    private void endWithOldImage(OldImage image, Consumer<Change> out, Consumer<DeadLetter> badLines) {
+        if (parser.syntax.missingMarker() != null) {
+            badLines.accept(image.ifUnpaired());
+            return;
+        }
+        changes.clear();
+        changes.add(new Change(Operation.DELETE, image.row(), image.ifUnpaired().origin()));
+        applyHooks();
+        changes.forEach(out);
+    }
+
+    private void truncate() {
+        String problem =
+                "%s is a truncate, which Sluice cannot apply; empty the table yourself, and set the truncate policy to go on"
+                        .formatted(BadInputException.quote(line.wholeText()));
+        switch (parser.layout.truncates()) {
+            case FAIL -> throw new IllegalStateException(position().locate(problem));
+            case DEAD_LETTER -> throw new BadInputException(problem);
+            case SKIP -> skippedLines++;
+        }
+    }
+
+    private void applyHooks() {
+        if (hooks != null) {
+            List<Change> parsed = List.copyOf(changes);
+            changes.clear();
+            for (Change change : parsed) {
+                if (hooks.keep(change)) {
+                    hooks.emit(hooks.rewrite(change), changes::add);
+                }
+            }
+        }
+    }
+
+    private DeadLetter deadLetter(String reason) {
+        return DeadLetter.of(CdcParser.STAGE, reason, position(), original.copy(lineNumber, line.physicalLines()));
+    }
+
+    /** Converts first, since a byte inside a GBK character can equal the delimiter. Malformed input stays malformed. */
+    private byte[] toUtf8(byte[] bytes, int length) {
+        String text = new String(bytes, 0, length, charset);
+        byte[] utf8 = text.getBytes(UTF_8);
+        if (text.indexOf('\uFFFD') >= 0) {
+            byte[] replacement = "\uFFFD".getBytes(UTF_8);
+            IntStream.range(0, utf8.length)
+                    .filter(at -> Bytes.startsWith(utf8, at, utf8.length, replacement))
+                    .forEach(at -> utf8[at] = (byte) 0xFF);
+        }
+        return utf8;
+    }
+}

@@ -1,0 +1,20 @@
+package dev.sluice.cdc;
+
+/** The settings of a known feed. Each is only a start: any of them can be changed on the builder. */
+public enum Dialect {
+    /** The operation and then the columns, between bars, with no quoting. {@code \N} is null. */
+    PLAIN,
+    /** TiCDC's CSV: operation, table, schema, columns. Skip one field each for the commit timestamp, the is-update flag and the handle key. */
+    TICDC,
+    /** AWS DMS's CSV for one table: the operation and then the columns. An empty field is null. */
+    AWS_DMS;
+
+    CdcParserBuilder configure(CdcParserBuilder parser) {
+        return switch (this) {
+            case PLAIN -> parser;
+            case TICDC ->
+                parser.delimiter(",").quote('"').backslashEscapes(true).fields("op,table,schema,columns");
+            case AWS_DMS -> parser.delimiter(",").quote('"').nullMarker("");
+        };
+    }
+}

@@ -1,0 +1,141 @@
+package dev.sluice.cdc;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.base.Enums;
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** What the fields of a line mean, whatever its table. */
+record LineLayout(
+        List<Part> parts,
+        List<String> columns,
+        int optionalColumns,
+        boolean header,
+        Map<String, LineKind> kinds,
+        TruncatePolicy truncates)
+        implements Serializable {
+    static final String SKIPPED_COLUMN = "-";
+
+    enum Role {
+        OP,
+        TABLE,
+        SCHEMA,
+        SKIP,
+        COLUMNS,
+        BEFORE,
+        BEFORE_KEY
+    }
+
+    /** One field, or one image of the row. */
+    record Part(Role role, @Nullable String storedIn) implements Serializable {
+        static final Part SKIP = new Part(Role.SKIP, null);
+
+        boolean isImage() {
+            return role == Role.COLUMNS || role == Role.BEFORE || role == Role.BEFORE_KEY;
+        }
+
+        static Part parse(String token) {
+            int at = token.indexOf('@');
+            String name = at < 0 ? token : token.substring(0, at).strip();
+            Role role = name.isEmpty()
+                    ? Role.SKIP
+                    : Enums.getIfPresent(
+                                    Role.class, name.toUpperCase(Locale.ROOT).replace('-', '_'))
+                            .orNull();
+            Part part = role == null
+                    ? null
+                    : new Part(role, at < 0 ? null : token.substring(at + 1).strip());
+            if (part == null || (part.isImage() && at >= 0)) {
+                throw new IllegalArgumentException(
+                        "'%s' is no kind of field; use op, table, schema, skip, @column, columns, before or before-key"
+                                .formatted(token));
+            }
+            return part;
+        }
+    }
+
+    static LineLayout of(
+            String fields,
+            int skip,
+            int skipTrailing,
+            List<String> columns,
+            int optionalColumns,
+            boolean header,
+            Map<LineKind, List<String>> codes,
+            TruncatePolicy truncates) {
+        checkArgument(
+                IntStream.of(skip, skipTrailing, optionalColumns)
+                        .allMatch(count -> count >= 0 && count < Syntax.MAX_FIELDS),
+                "Counts of skipped fields (%s and %s) and optional columns (%s) must be from 0 to %s",
+                skip,
+                skipTrailing,
+                optionalColumns,
+                Syntax.MAX_FIELDS - 1);
+        List<Part> parts = new ArrayList<>(Splitter.on(',')
+                .trimResults()
+                .omitEmptyStrings()
+                .splitToStream(fields)
+                .map(Part::parse)
+                .toList());
+        List<Role> roles =
+                parts.stream().map(Part::role).filter(role -> role != Role.SKIP).toList();
+        checkArgument(
+                roles.contains(Role.COLUMNS)
+                        && Set.copyOf(roles).size() == roles.size()
+                        && !(roles.contains(Role.BEFORE) && roles.contains(Role.BEFORE_KEY)),
+                "The fields '%s' must have 'columns', at most one old image, and nothing but 'skip' or '@column' twice",
+                fields);
+        int firstImage = Iterables.indexOf(parts, Part::isImage);
+        checkArgument(
+                parts.stream().skip(firstImage).allMatch(part -> part.isImage() || part.role() == Role.SKIP),
+                "In the fields '%s', put op, table and schema before the columns",
+                fields);
+        checkArgument(
+                !roles.contains(Role.SCHEMA) || roles.contains(Role.TABLE),
+                "The fields '%s' have a schema but no table; use skip for it",
+                fields);
+        parts.addAll(firstImage, Collections.nCopies(skip, Part.SKIP));
+        parts.addAll(Collections.nCopies(skipTrailing, Part.SKIP));
+        Map<String, LineKind> kinds = new LinkedHashMap<>();
+        codes.forEach((kind, kindCodes) -> kindCodes.forEach(code -> checkArgument(
+                kinds.put(code.strip().toUpperCase(Locale.ROOT), kind) == null,
+                "The operation code '%s' has two meanings; give the other kind of line its own codes",
+                code)));
+        return new LineLayout(
+                List.copyOf(parts), columns, optionalColumns, header, ImmutableMap.copyOf(kinds), truncates);
+    }
+
+    /** Returns a role's place among the parts, or -1. Before the first image, that is also its field. */
+    int indexOf(Role role) {
+        return Iterables.indexOf(parts, part -> part.role() == role);
+    }
+
+    boolean has(Role role) {
+        return indexOf(role) >= 0;
+    }
+
+    List<String> storedColumns() {
+        return parts.stream().map(Part::storedIn).filter(Objects::nonNull).toList();
+    }
+
+    /** Returns the number of fields that the parts before {@code end} take, given an image's width and its key's. */
+    int fieldsBefore(int end, int width, int keyWidth) {
+        return parts.stream()
+                .limit(end)
+                .mapToInt(part -> part.role() == Role.BEFORE_KEY ? keyWidth : part.isImage() ? width : 1)
+                .sum();
+    }
+}

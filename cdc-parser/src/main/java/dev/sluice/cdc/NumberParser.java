@@ -1,0 +1,152 @@
+package dev.sluice.cdc;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
+import ch.randelshofer.fastdoubleparser.JavaFloatParser;
+import dev.sluice.core.Column;
+import dev.sluice.core.RowBuilder;
+import java.math.BigDecimal;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+
+/** Reads numbers from a range of ASCII that is trimmed and not empty. */
+final class NumberParser {
+    /** Far above any real number, and low enough that no value can make big arithmetic slow. */
+    static final int MAX_LENGTH = 1100;
+
+    private static final int SAFE_DIGITS = 18;
+    private static final long[] POWERS_OF_TEN =
+            LongStream.iterate(1, power -> power * 10).limit(SAFE_DIGITS + 1).toArray();
+    private static final Pattern NOT_FINITE = Pattern.compile("nan|[+-]?inf(inity)?", Pattern.CASE_INSENSITIVE);
+
+    private static final String NOT_A_NUMBER = "is not a number; write it like -1234.5, or give the column a pattern";
+
+    private NumberParser() {}
+
+    static long parseLong(byte[] bytes, int from, int to) {
+        int first = afterSign(bytes, from);
+        long value = 0;
+        for (int at = first; at < to; at++) {
+            int digit = bytes[at] - '0';
+            if (digit < 0 || digit > 9) {
+                throw notAnInteger();
+            }
+            value = value * 10 + digit;
+        }
+        if (first == to) {
+            throw notAnInteger();
+        }
+        if (to - first > SAFE_DIGITS) {
+            try {
+                return Long.parseLong(text(bytes, from, to));
+            } catch (NumberFormatException e) {
+                throw new Unreadable("is out of range; use a decimal column");
+            }
+        }
+        return bytes[from] == '-' ? -value : value;
+    }
+
+    static void parseDecimal(byte[] bytes, int from, int to, RowBuilder row, int index, Column column) {
+        int first = afterSign(bytes, from);
+        int point = -1;
+        long unscaled = 0;
+        int at = first;
+        for (; at < to; at++) {
+            int digit = bytes[at] - '0';
+            if (digit >= 0 && digit <= 9) {
+                unscaled = unscaled * 10 + digit;
+            } else if (bytes[at] == '.' && point < 0) {
+                point = at;
+            } else {
+                break;
+            }
+        }
+        int whole = (point < 0 ? to : point) - first;
+        int fraction = point < 0 ? 0 : to - point - 1;
+        if (at == to
+                && whole + fraction > 0
+                && fraction <= column.scale()
+                && whole + column.scale() <= Math.min(column.size(), SAFE_DIGITS)) {
+            unscaled *= POWERS_OF_TEN[column.scale() - fraction];
+            row.setUnscaled(index, bytes[from] == '-' ? -unscaled : unscaled);
+            return;
+        }
+        try {
+            row.set(index, new BigDecimal(text(bytes, from, to)));
+        } catch (NumberFormatException | ArithmeticException e) {
+            throw new Unreadable(NOT_A_NUMBER);
+        }
+    }
+
+    static double parseDouble(byte[] bytes, int from, int to) {
+        try {
+            return isDecimalNotation(bytes, from, to)
+                    ? inRange(JavaDoubleParser.parseDouble(bytes, from, to - from), bytes, from, to)
+                    : notFinite(bytes, from, to);
+        } catch (NumberFormatException e) {
+            throw new Unreadable(NOT_A_NUMBER);
+        }
+    }
+
+    static float parseFloat(byte[] bytes, int from, int to) {
+        try {
+            return (float)
+                    (isDecimalNotation(bytes, from, to)
+                            ? inRange(JavaFloatParser.parseFloat(bytes, from, to - from), bytes, from, to)
+                            : notFinite(bytes, from, to));
+        } catch (NumberFormatException e) {
+            throw new Unreadable(NOT_A_NUMBER);
+        }
+    }
+
+    /** The library also takes Java's own spellings, such as {@code 1d} and {@code 0x1p3}, which no feed means. */
+    private static boolean isDecimalNotation(byte[] bytes, int from, int to) {
+        int second = afterSign(bytes, from) + 1;
+        return bytes[from] > ' '
+                && bytes[to - 1] >= '.'
+                && bytes[to - 1] <= '9'
+                && (second >= to || (bytes[second] | 0x20) != 'x');
+    }
+
+    private static double inRange(double value, byte[] bytes, int from, int to) {
+        if (Double.isInfinite(value) || (value == 0 && !isZero(bytes, from, to))) {
+            throw new Unreadable("is out of range; use a wider column");
+        }
+        return value;
+    }
+
+    private static boolean isZero(byte[] bytes, int from, int to) {
+        for (int at = from; at < to && (bytes[at] | 0x20) != 'e'; at++) {
+            if (bytes[at] > '0') {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static double notFinite(byte[] bytes, int from, int to) {
+        String text = text(bytes, from, to);
+        if (!NOT_FINITE.matcher(text).matches()) {
+            throw new Unreadable(NOT_A_NUMBER);
+        }
+        return text.equalsIgnoreCase("nan")
+                ? Double.NaN
+                : text.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
+    }
+
+    private static int afterSign(byte[] bytes, int from) {
+        return bytes[from] == '-' || bytes[from] == '+' ? from + 1 : from;
+    }
+
+    private static String text(byte[] bytes, int from, int to) {
+        if (to - from > MAX_LENGTH) {
+            throw new Unreadable("is too long for a number; check the delimiter");
+        }
+        return new String(bytes, from, to - from, ISO_8859_1);
+    }
+
+    private static Unreadable notAnInteger() {
+        return new Unreadable("is not an integer; write only digits and a sign, or give the column a pattern");
+    }
+}

@@ -1,0 +1,85 @@
+package dev.sluice.cdc;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.core.Change;
+import dev.sluice.core.DeadLetter;
+import dev.sluice.core.DeadLetterDestination;
+import dev.sluice.core.Message;
+import dev.sluice.core.SluiceTypes;
+import dev.sluice.core.internal.DeadLetterQueue;
+import java.io.IOException;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.TimestampedCollector;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
+
+/** Parses messages in a job, and makes dead letters durable before each checkpoint. */
+final class ParseOperator extends AbstractStreamOperator<Change> implements OneInputStreamOperator<Message, Change> {
+    static final OutputTag<DeadLetter> DEAD_LETTERS = new OutputTag<>("sluice-dead-letters", SluiceTypes.deadLetters());
+    private static final long serialVersionUID = 1L;
+    private static final long FLUSH_MILLIS = 1000;
+
+    private final CdcParser parser;
+    private final boolean sideOutput;
+    private transient ChangeReader reader;
+    private transient TimestampedCollector<Change> changes;
+    private transient @Nullable DeadLetterQueue deadLetters;
+
+    @SuppressWarnings("NullAway.Init") // open sets the rest.
+    ParseOperator(CdcParser parser, boolean sideOutput) {
+        this.parser = parser;
+        this.sideOutput = sideOutput;
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws, and cancels it at the end.
+    public void open() throws IOException {
+        reader = parser.newReader();
+        changes = new TimestampedCollector<>(output);
+        deadLetters = (sideOutput
+                        ? new DeadLetterQueue.Policy(this::openSideOutput, parser.badLines.budget())
+                        : parser.badLines)
+                .open(getMetricGroup());
+        reader.reportTo(getMetricGroup());
+        getProcessingTimeService().scheduleWithFixedDelay(time -> finish(), FLUSH_MILLIS, FLUSH_MILLIS);
+    }
+
+    private DeadLetterDestination.Writer openSideOutput() {
+        return new DeadLetterDestination.Writer() {
+            @Override
+            public void write(DeadLetter letter) {
+                output.collect(DEAD_LETTERS, new StreamRecord<>(letter));
+            }
+
+            @Override
+            public void flush() {}
+        };
+    }
+
+    @Override
+    public void processElement(StreamRecord<Message> element) {
+        changes.setTimestamp(element);
+        reader.read(element.getValue(), changes::collect, requireNonNull(deadLetters));
+    }
+
+    @Override
+    public void prepareSnapshotPreBarrier(long checkpoint) throws IOException {
+        finish();
+    }
+
+    @Override
+    public void finish() throws IOException {
+        requireNonNull(deadLetters).flush();
+    }
+
+    @Override
+    public void close() throws Exception {
+        super.close();
+        if (deadLetters != null) {
+            deadLetters.close();
+        }
+    }
+}

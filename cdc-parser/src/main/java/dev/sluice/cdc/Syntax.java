@@ -1,0 +1,54 @@
+package dev.sluice.cdc;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import com.google.common.base.CharMatcher;
+import dev.sluice.core.BadInputException;
+import java.io.Serializable;
+import java.nio.charset.Charset;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** How a feed's bytes divide into lines and fields. */
+record Syntax(
+        String delimiter,
+        int quote,
+        boolean escapes,
+        @Nullable String nullMarker,
+        @Nullable String missingMarker,
+        String charset,
+        int maxLineBytes)
+        implements Serializable {
+    static final int NO_QUOTE = 256;
+    static final int MAX_FIELDS = 4096;
+
+    Syntax {
+        String shown = BadInputException.quote(delimiter);
+        checkArgument(
+                !delimiter.isEmpty() && CharMatcher.anyOf("\r\n").matchesNoneOf(delimiter),
+                "The delimiter is %s; give some text without a line break",
+                shown);
+        checkArgument(
+                quote == NO_QUOTE || (quote < 128 && ("\r\n" + delimiter).indexOf(quote) < 0),
+                "The quote %s must be an ASCII character that is not in the delimiter %s",
+                BadInputException.quote((char) quote),
+                shown);
+        checkArgument(
+                !escapes || !delimiter.contains("\\"),
+                "The delimiter %s holds a backslash, so turn backslash escapes off",
+                shown);
+        checkArgument(
+                nullMarker == null || !nullMarker.equals(missingMarker),
+                "Null and missing are both marked by '%s'; give them different markers",
+                nullMarker);
+        checkArgument(
+                Stream.of(nullMarker, missingMarker).noneMatch(marker -> marker != null && marker.contains(delimiter)),
+                "The null or missing marker holds the delimiter %s, so it could never be found; choose another",
+                shown);
+        checkArgument(
+                new String("a\r\n".getBytes(US_ASCII), Charset.forName(charset)).equals("a\r\n"),
+                "The charset %s does not keep ASCII as it is; convert the feed to UTF-8",
+                charset);
+    }
+}

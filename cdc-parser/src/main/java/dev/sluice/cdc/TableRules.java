@@ -1,0 +1,79 @@
+package dev.sluice.cdc;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.collect.Maps;
+import dev.sluice.core.BadInputException;
+import dev.sluice.core.SchemaProvider;
+import dev.sluice.core.TableSchema;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which table a line is for.
+ *
+ * @param pinned the schemas that were read when the job was built. Keeping them means that a restart after a column was
+ *     dropped cannot shift fields into other columns.
+ */
+record TableRules(
+        SchemaProvider schemas,
+        @Nullable String onlyTable,
+        Map<String, String> names,
+        @Nullable Pattern included,
+        Map<String, TableSchema> pinned)
+        implements Serializable {
+
+    static TableRules of(
+            LineLayout layout,
+            SchemaProvider schemas,
+            @Nullable String table,
+            Map<String, String> names,
+            @Nullable Pattern included) {
+        if (!layout.has(LineLayout.Role.TABLE)) {
+            checkArgument(
+                    table != null, "Lines do not name their table; call table(...), or add 'table' to the fields");
+            checkArgument(
+                    names.isEmpty() && included == null,
+                    "Tables can be mapped or filtered only if lines name them; add 'table' to the fields");
+        }
+        List<String> known =
+                Stream.concat(Stream.ofNullable(table), names.values().stream()).toList();
+        return new TableRules(schemas, table, Map.copyOf(names), included, Maps.toMap(known, schemas::schemaOf));
+    }
+
+    boolean includes(String qualified, String bare) {
+        return included == null
+                || included.matcher(qualified).matches()
+                || included.matcher(bare).matches();
+    }
+
+    @Nullable
+    String mappedName(String qualified, String bare) {
+        return names.getOrDefault(qualified, names.get(bare));
+    }
+
+    /** Returns the table for a source that no mapping names. */
+    String defaultName(String qualified, String bare) {
+        if (onlyTable == null) {
+            return bare;
+        }
+        if (!lastPart(onlyTable).equalsIgnoreCase(lastPart(bare))) {
+            throw new BadInputException("the line is for table %s, not '%s'; map that table or filter it out"
+                    .formatted(BadInputException.quote(qualified), onlyTable));
+        }
+        return onlyTable;
+    }
+
+    TableSchema schemaOf(String table) {
+        TableSchema schema = pinned.get(table);
+        return schema != null ? schema : schemas.schemaOf(table);
+    }
+
+    private static String lastPart(String name) {
+        return name.substring(name.lastIndexOf('.') + 1);
+    }
+}

@@ -1,0 +1,11 @@
+package dev.sluice.cdc;
+
+/** What to do with a truncate. It cannot be applied, because changes are ordered by key and a truncate has none. */
+public enum TruncatePolicy {
+    /** Fails the job, even one that keeps dead letters. */
+    FAIL,
+    /** Treats it as a bad line. */
+    DEAD_LETTER,
+    /** Counts it as a skipped line, and leaves the table's rows. */
+    SKIP
+}
