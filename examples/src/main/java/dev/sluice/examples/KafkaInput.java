@@ -1,0 +1,41 @@
+package dev.sluice.examples;
+
+import dev.sluice.cdc.KafkaMessages;
+import dev.sluice.core.Message;
+import dev.sluice.examples.settings.Parsers;
+import dev.sluice.examples.settings.Setting;
+import dev.sluice.examples.settings.Settings;
+import java.util.List;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
+import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** The Kafka source that the jobs share. */
+final class KafkaInput {
+    static final Setting SERVERS = Setting.of("kafka.servers", "The brokers, as host:port, separated by commas.");
+    static final Setting TOPIC = Setting.of("kafka.topic", "The topics to read, separated by commas.");
+    static final Setting GROUP =
+            Setting.of("kafka.group", "The consumer group; by default the job's name after sluice-.");
+    static final Setting STOP_AT_END = Setting.of(
+            "kafka.stop-at-end", "false", "Whether to stop at the offsets that are the latest when the job starts.");
+    static final Setting CLIENT =
+            Setting.of("kafka.client.*", "Any setting of Kafka's clients, as in kafka.client.security.protocol.");
+    static final List<Setting> SETTINGS = List.of(SERVERS, TOPIC, GROUP, STOP_AT_END, CLIENT);
+
+    private KafkaInput() {}
+
+    static DataStream<Message> read(StreamExecutionEnvironment env, Job job, Settings settings) {
+        KafkaSourceBuilder<Message> source = KafkaMessages.source(
+                settings.get(SERVERS),
+                settings.find(GROUP).orElse("sluice-" + job.name()),
+                settings.get(TOPIC, Parsers::array));
+        settings.family(CLIENT).forEach(source::setProperty);
+        if (settings.get(STOP_AT_END, Parsers::flag)) {
+            source.setBounded(OffsetsInitializer.latest());
+        }
+        return env.fromSource(source.build(), WatermarkStrategy.noWatermarks(), "Kafka " + settings.get(TOPIC))
+                .uid("kafka-source");
+    }
+}
