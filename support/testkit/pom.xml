@@ -15,6 +15,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.sluice</groupId>
+      <artifactId>sluice-core</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kudu</groupId>
       <artifactId>kudu-client</artifactId>
     </dependency>

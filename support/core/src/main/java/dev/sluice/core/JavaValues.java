@@ -3,6 +3,7 @@ package dev.sluice.core;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.primitives.Bytes;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -56,14 +57,27 @@ final class JavaValues {
 
     static void write(RowBuilder row, int column, Object value) {
         ColumnType type = row.schema().types[column];
+        if (value.getClass() != type.javaClass()) {
+            convert(row, column, type, value);
+            return;
+        }
+        switch (type) {
+            case BOOL -> row.setBoolean(column, (Boolean) value);
+            case INT32 -> row.setLong(column, (Integer) value);
+            case INT64 -> row.setLong(column, (Long) value);
+            case DOUBLE -> row.setDouble(column, (Double) value);
+            case STRING, VARCHAR -> writeText(row, column, (String) value);
+            default -> convert(row, column, type, value);
+        }
+    }
+
+    private static void convert(RowBuilder row, int column, ColumnType type, Object value) {
         if (type.isText() && (value instanceof CharSequence || value instanceof Character || value instanceof UUID)) {
             writeText(row, column, value.toString());
         } else if (type.isText() && value instanceof Enum<?> constant) {
             writeText(row, column, constant.name());
         } else if (value instanceof Number number && Number.class.isAssignableFrom(type.javaClass())) {
             writeNumber(row, column, number);
-        } else if (type == ColumnType.BOOL && value instanceof Boolean flag) {
-            row.setBoolean(column, flag);
         } else if (type == ColumnType.BINARY && value instanceof byte[] bytes) {
             row.setBytes(column, bytes, 0, bytes.length);
         } else if (type == ColumnType.BINARY && value instanceof ByteBuffer buffer) {
@@ -92,13 +106,10 @@ final class JavaValues {
     private static void writeText(RowBuilder row, int column, String text) {
         byte[] utf8 = text.getBytes(UTF_8);
         // The encoder writes a question mark for half a surrogate pair.
-        for (byte b : utf8) {
-            if (b == '?') {
-                if (!UTF_8.newEncoder().canEncode(text)) {
-                    throw row.refuse(column, text, "holds half of a surrogate pair; cut text between code points");
-                }
-                break;
-            }
+        if (text.indexOf('?') < 0
+                ? Bytes.contains(utf8, (byte) '?')
+                : !UTF_8.newEncoder().canEncode(text)) {
+            throw row.refuse(column, text, "holds half of a surrogate pair; cut text between code points");
         }
         row.setBytes(column, utf8, 0, utf8.length);
     }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
+import org.jspecify.annotations.Nullable;
 
 /** The stored form of each record type. A constant's name is in savepoints, and its bytes may never change. */
 enum RecordFormat {
@@ -37,17 +38,14 @@ enum RecordFormat {
         @Override
         void write(Object record, RowCodec rows, DataOutputView out) throws IOException {
             Message message = (Message) record;
-            byte[] value = message.value();
-            out.writeBoolean(value != null);
-            if (value != null) {
-                RowCodec.writeBytes(value, out);
-            }
+            writeNullable(message.key(), out);
+            writeNullable(message.value(), out);
             writeOrigin(message.origin(), out);
         }
 
         @Override
         Object read(RowCodec rows, DataInputView in) throws IOException {
-            return new Message(in.readBoolean() ? RowCodec.readBytes(in) : null, readOrigin(in));
+            return new Message(readNullable(in), readNullable(in), readOrigin(in));
         }
     },
     DEAD_LETTER_V1(DeadLetter.class) {
@@ -71,6 +69,17 @@ enum RecordFormat {
     abstract void write(Object record, RowCodec rows, DataOutputView out) throws IOException;
 
     abstract Object read(RowCodec rows, DataInputView in) throws IOException;
+
+    private static void writeNullable(byte @Nullable [] bytes, DataOutputView out) throws IOException {
+        out.writeBoolean(bytes != null);
+        if (bytes != null) {
+            RowCodec.writeBytes(bytes, out);
+        }
+    }
+
+    private static byte @Nullable [] readNullable(DataInputView in) throws IOException {
+        return in.readBoolean() ? RowCodec.readBytes(in) : null;
+    }
 
     private static void writeOrigin(Origin origin, DataOutputView out) throws IOException {
         boolean known = !origin.equals(Origin.UNKNOWN);

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** A table's name and columns. Immutable; it also fixes where each cell lies in a {@link PackedRow}. */
@@ -73,6 +74,18 @@ public final class TableSchema implements Serializable {
                         .splitToStream(columns)
                         .map(Column::parse)
                         .toList());
+    }
+
+    /** Reads what {@link #toBytes()} wrote. */
+    @Internal
+    public static TableSchema fromBytes(byte[] stored) {
+        return RowCodec.decode(stored);
+    }
+
+    /** Returns the form that state holds. */
+    @Internal
+    public byte[] toBytes() {
+        return RowCodec.encode(this);
     }
 
     public String table() {

@@ -1,10 +1,13 @@
 package dev.sluice.testkit;
 
+import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.api.common.state.CheckpointListener;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.state.FunctionInitializationContext;
 import org.apache.flink.runtime.state.FunctionSnapshotContext;
 import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
@@ -61,8 +64,12 @@ public final class FailOnce<T> extends RichMapFunction<T, T> implements Checkpoi
     }
 
     @Override
-    public void initializeState(FunctionInitializationContext context) {
-        if (context.getRestoredCheckpointId().isPresent() && FAILED.contains(id)) {
+    public void initializeState(FunctionInitializationContext context) throws Exception {
+        // Flink tells only an operator with state that it was restored.
+        context.getOperatorStateStore()
+                .getListState(new ListStateDescriptor<>("marker", Types.BOOLEAN))
+                .update(List.of(true));
+        if (context.isRestored() && FAILED.contains(id)) {
             RESTORED.add(id);
         }
     }

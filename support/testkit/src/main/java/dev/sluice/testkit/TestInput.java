@@ -2,7 +2,8 @@ package dev.sluice.testkit;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import com.google.common.primitives.Ints;
+import dev.sluice.core.internal.SingleReaderSource;
+import dev.sluice.core.internal.SingleReaderSource.Bookmark;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,19 +16,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.ReaderOutput;
-import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
-import org.apache.flink.api.connector.source.SourceSplit;
-import org.apache.flink.api.connector.source.SplitEnumerator;
-import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.InputStatus;
-import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.jspecify.annotations.Nullable;
 
 /** A stream that a test feeds while its job runs in this JVM. It has parallelism 1, and a restore rewinds it as Kafka would be. */
 public final class TestInput<T> implements Serializable {
@@ -47,6 +41,10 @@ public final class TestInput<T> implements Serializable {
         return add(Arrays.asList(more));
     }
 
+    public int size() {
+        return records().size();
+    }
+
     public TestInput<T> end() {
         records().add(END);
         return this;
@@ -62,48 +60,22 @@ public final class TestInput<T> implements Serializable {
         return RECORDS.computeIfAbsent(id, key -> Collections.synchronizedList(new ArrayList<>()));
     }
 
-    private record Position(int next) implements SourceSplit {
-        @Override
-        public String splitId() {
-            return "position";
-        }
-    }
+    private static final class Feed<T> extends SingleReaderSource<T> {
+        private static final long serialVersionUID = 1L;
 
-    /** The reader keeps its position as its one split, so there is nothing to enumerate. */
-    private record Feed<T>(TestInput<T> input) implements Source<T, Position, Position> {
-        @Override
-        public Boundedness getBoundedness() {
-            return Boundedness.CONTINUOUS_UNBOUNDED;
+        private final TestInput<T> input;
+
+        Feed(TestInput<T> input) {
+            this.input = input;
         }
 
         @Override
-        public SourceReader<T, Position> createReader(SourceReaderContext context) {
+        public SourceReader<T, Bookmark> createReader(SourceReaderContext context) {
             return new Replayer<>(input.records());
         }
-
-        @Override
-        public SplitEnumerator<Position, Position> createEnumerator(SplitEnumeratorContext<Position> context) {
-            return new NoSplits();
-        }
-
-        @Override
-        public SplitEnumerator<Position, Position> restoreEnumerator(
-                SplitEnumeratorContext<Position> context, Position unused) {
-            return new NoSplits();
-        }
-
-        @Override
-        public SimpleVersionedSerializer<Position> getSplitSerializer() {
-            return new PositionSerializer();
-        }
-
-        @Override
-        public SimpleVersionedSerializer<Position> getEnumeratorCheckpointSerializer() {
-            return new PositionSerializer();
-        }
     }
 
-    private static final class Replayer<T> implements SourceReader<T, Position> {
+    private static final class Replayer<T> implements SourceReader<T, Bookmark> {
         private final List<Object> records;
         private int next;
 
@@ -131,13 +103,13 @@ public final class TestInput<T> implements Serializable {
         }
 
         @Override
-        public List<Position> snapshotState(long checkpoint) {
-            return List.of(new Position(next));
+        public List<Bookmark> snapshotState(long checkpoint) {
+            return List.of(new Bookmark("next", next));
         }
 
         @Override
-        public void addSplits(List<Position> restored) {
-            next = restored.get(0).next();
+        public void addSplits(List<Bookmark> restored) {
+            next = (int) restored.get(0).value();
         }
 
         @Override
@@ -148,44 +120,5 @@ public final class TestInput<T> implements Serializable {
 
         @Override
         public void close() {}
-    }
-
-    private static final class NoSplits implements SplitEnumerator<Position, Position> {
-        @Override
-        public Position snapshotState(long checkpoint) {
-            return new Position(0);
-        }
-
-        @Override
-        public void start() {}
-
-        @Override
-        public void handleSplitRequest(int subtask, @Nullable String host) {}
-
-        @Override
-        public void addSplitsBack(List<Position> splits, int subtask) {}
-
-        @Override
-        public void addReader(int subtask) {}
-
-        @Override
-        public void close() {}
-    }
-
-    private static final class PositionSerializer implements SimpleVersionedSerializer<Position> {
-        @Override
-        public int getVersion() {
-            return 1;
-        }
-
-        @Override
-        public byte[] serialize(Position position) {
-            return Ints.toByteArray(position.next());
-        }
-
-        @Override
-        public Position deserialize(int version, byte[] bytes) {
-            return new Position(Ints.fromByteArray(bytes));
-        }
     }
 }

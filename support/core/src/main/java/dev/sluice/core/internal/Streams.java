@@ -16,16 +16,25 @@ import org.apache.flink.streaming.api.transformations.UnionTransformation;
 public final class Streams {
     private Streams() {}
 
+    /** Flink 1.20 would start a new chain at any operator that does not say otherwise. */
+    private static <O> SingleOutputStreamOperator<O> chainable(SingleOutputStreamOperator<O> operator) {
+        ((PhysicalTransformation<?>) operator.getTransformation()).setChainingStrategy(ChainingStrategy.ALWAYS);
+        return operator;
+    }
+
     /** Adds an operator that is chained to its input, at the input's parallelism. */
     public static <I, O> SingleOutputStreamOperator<O> chain(
             DataStream<I> input, String name, TypeInformation<O> type, OneInputStreamOperator<I, O> operator) {
-        SingleOutputStreamOperator<O> output = input.transform(name, type, operator);
-        output.getTransformation()
+        return chainable(alongside(input, input.transform(name, type, operator)));
+    }
+
+    /** Gives an operator its input's parallelism. */
+    public static <O> SingleOutputStreamOperator<O> alongside(
+            DataStream<?> input, SingleOutputStreamOperator<O> operator) {
+        operator.getTransformation()
                 .setParallelism(
                         input.getParallelism(), input.getTransformation().isParallelismConfigured());
-        // Flink 1.20 would start a new chain at any operator that does not say otherwise.
-        ((PhysicalTransformation<?>) output.getTransformation()).setChainingStrategy(ChainingStrategy.ALWAYS);
-        return output;
+        return operator;
     }
 
     /**

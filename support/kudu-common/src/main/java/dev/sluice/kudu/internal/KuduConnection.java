@@ -1,6 +1,8 @@
 package dev.sluice.kudu.internal;
 
+import com.stumbleupon.async.Deferred;
 import dev.sluice.kudu.KuduCluster;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Locale;
@@ -44,6 +46,17 @@ public final class KuduConnection implements AutoCloseable {
                     ? "refused the request"
                     : "did not answer; check the masters' addresses and that they run";
             throw new UncheckedIOException("Kudu at %s %s: %s".formatted(cluster, advice, e.getMessage()), e);
+        }
+    }
+
+    /** Waits for an answer of the asynchronous client, which ends every request by its own timeout. */
+    public static <T> T await(Deferred<T> answer) throws IOException, InterruptedException {
+        try {
+            return answer.join();
+        } catch (IOException | InterruptedException e) {
+            throw e;
+        } catch (Exception e) {
+            throw new IOException("The Kudu client failed: " + e.getMessage(), e);
         }
     }
 

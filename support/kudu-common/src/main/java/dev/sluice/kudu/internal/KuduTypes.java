@@ -72,6 +72,13 @@ public final class KuduTypes {
         return value instanceof LocalDate date ? java.sql.Date.valueOf(date) : value;
     }
 
+    /** Returns a cell as Kudu's client takes it in a predicate. Dates go as days, which no time zone can shift. */
+    public static @Nullable Object toKuduOperand(PackedRow row, int column) {
+        return row.get(column) instanceof LocalDate date
+                ? (Object) (int) date.toEpochDay()
+                : toKuduDefault(row, column);
+    }
+
     /** Returns what each cell of a new row is when nothing sets it: the default, else null, else missing. */
     public static PackedRow defaultsOf(KuduTable table, TableSchema schema) {
         RowBuilder row = new RowBuilder(schema);
