@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Iterables;
+import dev.sluice.core.BadInputException;
 import dev.sluice.core.Change;
 import dev.sluice.core.Operation;
 import dev.sluice.core.Origin;
@@ -68,7 +69,16 @@ final class FlinkRowMapper extends FieldMapper<Row> {
 
     @Override
     public void map(Row input, RowBuilder builder, Collector<Change> out) {
-        PackedRow row = toRow(input, builder);
+        PackedRow row;
+        try {
+            row = toRow(input, builder);
+        } catch (BadInputException e) {
+            if (input.getKind() == RowKind.UPDATE_AFTER) {
+                // A refused update leaves the row as it was.
+                keyOf(input, builder.clear()).ifPresent(key -> held.remove(new RowKey(key, keys)));
+            }
+            throw e;
+        }
         Held before = held.isEmpty() ? null : held.remove(new RowKey(row, keys));
         if (before != null && input.getKind() == RowKind.INSERT) {
             out.collect(before.delete());
@@ -76,7 +86,12 @@ final class FlinkRowMapper extends FieldMapper<Row> {
         switch (input.getKind()) {
             case INSERT, UPDATE_AFTER -> out.collect(new Change(operation, row, Origin.UNKNOWN));
             case DELETE -> out.collect(Change.delete(row));
-            case UPDATE_BEFORE -> held.put(new RowKey(row, keys), new Held(Change.delete(row), System.nanoTime()));
+            case UPDATE_BEFORE -> {
+                // An update cannot bring a deleted row back.
+                if (operation != Operation.UPDATE) {
+                    held.put(new RowKey(row, keys), new Held(Change.delete(row), System.nanoTime()));
+                }
+            }
         }
         if (!held.isEmpty()) {
             release(System.nanoTime() - HOLD_NANOS, out);
@@ -86,6 +101,17 @@ final class FlinkRowMapper extends FieldMapper<Row> {
     @Override
     public void flush(Collector<Change> out) {
         release(System.nanoTime(), out);
+    }
+
+    private Optional<PackedRow> keyOf(Row input, RowBuilder key) {
+        try {
+            IntStream.range(0, columns.length)
+                    .filter(i -> schema.column(columns[i]).key())
+                    .forEach(i -> key.set(columns[i], field(input, i)));
+            return Optional.of(key.build());
+        } catch (BadInputException e) {
+            return Optional.empty();
+        }
     }
 
     private void release(long heldSince, Collector<Change> out) {

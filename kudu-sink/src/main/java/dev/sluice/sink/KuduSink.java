@@ -16,7 +16,8 @@ import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
 
 /**
- * Writes a stream to Kudu at least once, so that after any replay each table equals its changes applied once, in order.
+ * Writes a stream to Kudu at least once, so that after any replay each table equals its changes applied once, in order. The one
+ * exception is an update of an absent row that a later partial upsert creates: replayed, the update finds the row.
  *
  * <p>The sink shuffles by primary key itself. One key's changes therefore stay in order at any parallelism, provided that
  * they reach the sink from one subtask; otherwise see {@link KuduSinkBuilder#versionColumn}. Changes to different keys

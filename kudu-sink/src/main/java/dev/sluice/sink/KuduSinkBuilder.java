@@ -22,7 +22,7 @@ public final class KuduSinkBuilder<T> {
     private final List<NewTable> newTables = new ArrayList<>();
     private FieldMapper.Options fields = FieldMapper.Options.DEFAULT;
     private long maxBatchRows = 50_000;
-    private long maxBatchBytes = 24 << 20;
+    private long maxBatchBytes = 32 << 20;
     private long maxCellBytes = 64 << 10;
     private Duration flushInterval = Duration.ofMillis(500);
     private Duration retryFor = Duration.ofMinutes(2);
@@ -61,7 +61,7 @@ public final class KuduSinkBuilder<T> {
         return this;
     }
 
-    /** Flushes once a batch takes this much heap. The default is 24 MiB, and a subtask holds at most two batches. */
+    /** Flushes once a batch takes this much heap. The default is 32 MiB, and a subtask holds at most two batches. */
     public KuduSinkBuilder<T> maxBatchBytes(long bytes) {
         maxBatchBytes = Checks.positive("maxBatchBytes", bytes);
         return this;

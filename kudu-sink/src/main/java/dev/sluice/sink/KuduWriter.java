@@ -122,12 +122,7 @@ public class KuduWriter implements SinkWriter<Change> {
         if (change == null) {
             return;
         }
-        Batch.Part part = partFor(change);
-        try {
-            filling.add(part, change);
-        } catch (BadInputException e) {
-            refuse(change, e);
-        }
+        add(change);
         if (filling.rows() >= settings.maxBatchRows() || filling.bytes() >= settings.maxBatchBytes()) {
             send();
         } else {
@@ -135,15 +130,29 @@ public class KuduWriter implements SinkWriter<Change> {
         }
     }
 
-    private Batch.Part partFor(Change change) throws IOException, InterruptedException {
+    private void add(Change change) throws IOException, InterruptedException {
         Batch.Part part = filling.partFor(change.table(), targets);
-        if (change.operation() == Operation.DELETE || part.target().hasColumnsFor(change.row())) {
-            return part;
+        if (change.operation() != Operation.DELETE && !part.target().hasColumnsFor(change.row())) {
+            part = afterReopening(change.table());
         }
-        // The table may have gained the column. Rows of two layouts cannot be folded, so a new batch starts.
+        try {
+            filling.add(part, change);
+        } catch (BadInputException e) {
+            // The table may have been altered to take such a row.
+            if (part.target().isRecent()) {
+                refuse(change, e);
+            } else {
+                afterReopening(change.table());
+                add(change);
+            }
+        }
+    }
+
+    /** Rows of two layouts cannot be folded, so a new batch starts. */
+    private Batch.Part afterReopening(String table) throws IOException, InterruptedException {
         flush(false);
-        targets.reopen(change.table());
-        return filling.partFor(change.table(), targets);
+        targets.reopen(table);
+        return filling.partFor(table, targets);
     }
 
     /** Returns once every change so far is in Kudu or is a durable dead letter. */

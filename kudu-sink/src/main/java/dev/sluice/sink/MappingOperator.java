@@ -10,6 +10,8 @@ import dev.sluice.core.Origin;
 import dev.sluice.core.RowBuilder;
 import dev.sluice.core.TableSchema;
 import dev.sluice.core.internal.DeadLetterQueue;
+import java.util.Arrays;
+import org.apache.flink.runtime.io.AvailabilityProvider;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.TimestampedCollector;
@@ -27,7 +29,8 @@ final class MappingOperator<T> extends AbstractStreamOperator<Change> implements
     private transient RowBuilder row;
     private transient TimestampedCollector<Change> changes;
     private transient @Nullable DeadLetterQueue deadLetters;
-    private transient boolean sawInput;
+    /** Whether the task has been free to take input since the last tick, and has had none. */
+    private transient boolean paused;
 
     @SuppressWarnings("NullAway.Init") // open sets the rest.
     MappingOperator(ChangeMapper<T> mapper, TableSchema schema, DeadLetterQueue.Policy badRows) {
@@ -46,10 +49,13 @@ final class MappingOperator<T> extends AbstractStreamOperator<Change> implements
         getProcessingTimeService()
                 .scheduleWithFixedDelay(
                         time -> {
-                            if (!sawInput) {
+                            // Under backpressure no input is taken either, though it may be waiting.
+                            if (paused) {
                                 flush();
                             }
-                            sawInput = false;
+                            paused = Arrays.stream(
+                                            getContainingTask().getEnvironment().getAllWriters())
+                                    .allMatch(AvailabilityProvider::isAvailable);
                         },
                         PAUSE_MILLIS,
                         PAUSE_MILLIS);
@@ -57,7 +63,7 @@ final class MappingOperator<T> extends AbstractStreamOperator<Change> implements
 
     @Override
     public void processElement(StreamRecord<T> element) throws Exception {
-        sawInput = true;
+        paused = false;
         changes.setTimestamp(element);
         try {
             mapper.map(element.getValue(), row.clear(), changes);

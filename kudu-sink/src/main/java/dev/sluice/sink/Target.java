@@ -2,6 +2,7 @@ package dev.sluice.sink;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.primitives.Ints;
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.Change;
@@ -11,6 +12,7 @@ import dev.sluice.core.RowBuilder;
 import dev.sluice.core.TableSchema;
 import dev.sluice.kudu.internal.KuduTypes;
 import dev.sluice.kudu.internal.RowEncoder;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -29,6 +31,9 @@ final class Target {
 
     private static final int REMEMBERED_BINDINGS = 16;
 
+    private static final Duration RECENT = Duration.ofSeconds(2);
+
+    private final Stopwatch age = Stopwatch.createStarted();
     private final KuduTable table;
     private final TableSchema schema;
     private final RowEncoder encoder;
@@ -68,6 +73,11 @@ final class Target {
         return IntStream.range(0, schema.size())
                 .filter(i -> test.test(table.getSchema().getColumnByIndex(i)))
                 .toArray();
+    }
+
+    /** Returns whether the table was opened so lately that a run of bad rows should not open it again. */
+    boolean isRecent() {
+        return age.elapsed().compareTo(RECENT) < 0;
     }
 
     String name() {

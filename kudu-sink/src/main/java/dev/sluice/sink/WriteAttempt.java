@@ -7,6 +7,7 @@ import com.google.common.base.Ascii;
 import com.stumbleupon.async.Deferred;
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.Change;
+import dev.sluice.kudu.internal.KuduConnection;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -30,8 +31,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class WriteAttempt {
     private static final int CHUNKS_IN_FLIGHT = 2;
-    private static final int MAX_CHUNK_ROWS = 4000;
-    private static final long MAX_CHUNK_BYTES = 1 << 20;
+    /** Kudu is idle until the first chunk arrives, so that one is small, and each next one twice as large. */
+    private static final int FIRST_CHUNK_ROWS = 1000;
+
+    private static final int MAX_CHUNK_ROWS = 16_000;
+    private static final long MAX_CHUNK_BYTES = 2 << 20;
 
     private record Sent(KeyWrite write, Change change) {}
 
@@ -51,8 +55,10 @@ final class WriteAttempt {
     void run(List<KeyWrite> writes) throws IOException, InterruptedException {
         Queue<Chunk> inFlight = new ArrayDeque<>();
         Iterator<KeyWrite> unsent = writes.iterator();
-        while (unsent.hasNext() && timeout == null) {
-            inFlight.add(send(unsent));
+        for (int rows = FIRST_CHUNK_ROWS;
+                unsent.hasNext() && timeout == null;
+                rows = Math.min(2 * rows, MAX_CHUNK_ROWS)) {
+            inFlight.add(send(unsent, rows));
             if (inFlight.size() > CHUNKS_IN_FLIGHT) {
                 receive(inFlight.remove());
             }
@@ -64,10 +70,10 @@ final class WriteAttempt {
         }
     }
 
-    private Chunk send(Iterator<KeyWrite> unsent) throws KuduException {
+    private Chunk send(Iterator<KeyWrite> unsent, int rows) throws KuduException {
         List<Sent> sent = new ArrayList<>();
         List<org.apache.kudu.client.Operation> operations = new ArrayList<>();
-        for (long bytes = 0; unsent.hasNext() && sent.size() < MAX_CHUNK_ROWS && bytes < MAX_CHUNK_BYTES; ) {
+        for (long bytes = 0; unsent.hasNext() && sent.size() < rows && bytes < MAX_CHUNK_BYTES; ) {
             KeyWrite write = unsent.next();
             bytes += write.bytes();
             for (Change change : write.begin()) {
@@ -94,14 +100,7 @@ final class WriteAttempt {
     }
 
     private void receive(Chunk chunk) throws IOException, InterruptedException {
-        List<OperationResponse> responses;
-        try {
-            responses = chunk.responses().join();
-        } catch (InterruptedException e) {
-            throw e;
-        } catch (Exception e) {
-            throw new IOException("The Kudu client failed while writing to table '" + target.name() + "'", e);
-        }
+        List<OperationResponse> responses = KuduConnection.await(chunk.responses());
         checkState(
                 responses.size() == chunk.sent().size(),
                 "Kudu answered %s of %s operations",

@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.core.execution.JobClient;
+import org.apache.kudu.ColumnSchema;
 import org.apache.kudu.Schema;
 import org.apache.kudu.Type;
 import org.apache.kudu.client.AlterTableOptions;
@@ -103,5 +104,20 @@ class AlterTableTest extends SinkTestBase {
         assertThatThrownBy(result::get).hasStackTraceContaining(message);
         assertThat(rows(table)).hasSize(2);
         assertThat(letters.read()).isEmpty();
+    }
+
+    @Test
+    void aRowThatNoLongerNeedsADroppedColumnIsNotRefused() throws Exception {
+        TableSchema strict = alter(new AlterTableOptions()
+                .addColumn(new ColumnSchema.ColumnSchemaBuilder("c", Type.STRING)
+                        .defaultValue("")
+                        .build()));
+        alter(new AlterTableOptions().removeDefault("c"));
+        writeAndWait(upsert(strict, 2, "a2", "b2", "c2"));
+        alter(new AlterTableOptions().dropColumn("c"));
+        Thread.sleep(2100);
+        writeAndWait(upsert(table, 3, "a3", "b3"));
+        LocalFlink.cancel(job);
+        assertThat(rows(table)).contains(row(3, "a3", "b3"));
     }
 }

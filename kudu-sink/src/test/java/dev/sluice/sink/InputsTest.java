@@ -217,4 +217,18 @@ class InputsTest extends SinkTestBase {
         assertThat(SoftDeletingWriter.CALLS)
                 .containsExactlyInAnyOrder("2 changes in 1 row", "refused", "closed", "closed");
     }
+
+    @Test
+    void aRefusedUpdateLeavesTheRowAsItWas() throws Exception {
+        TableSchema table = table("id:int32:key,n:int8");
+        write(
+                List.of(
+                        Row.of(1, 5),
+                        Row.ofKind(RowKind.UPDATE_BEFORE, 1, 5),
+                        Row.ofKind(RowKind.UPDATE_AFTER, 1, 999)),
+                Types.ROW(Types.INT, Types.INT),
+                KuduSink.forRows(cluster, table.table()).deadLetters(letters));
+        assertThat(rows(table)).containsExactly(row(1, (byte) 5));
+        assertThat(letters.read()).hasSize(1);
+    }
 }
