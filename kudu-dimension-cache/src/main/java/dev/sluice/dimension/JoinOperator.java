@@ -1,0 +1,186 @@
+package dev.sluice.dimension;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.util.concurrent.Futures;
+import dev.sluice.core.BadInputException;
+import dev.sluice.core.PackedRow;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.Future;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.streaming.api.operators.AbstractUdfStreamOperator;
+import org.apache.flink.streaming.api.operators.TimestampedCollector;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.function.ThrowingConsumer;
+import org.apache.flink.util.function.ThrowingRunnable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins events to whichever snapshot its subclass supplies.
+ *
+ * <p>While Kudu is asked for a key, that event and everything after it, watermarks too, wait in a bounded queue. The queue is
+ * emptied before each checkpoint, so it needs no state.
+ */
+abstract class JoinOperator<E, D, O> extends AbstractUdfStreamOperator<O, DimensionJoin<E, D, O>> {
+    private static final long serialVersionUID = 1L;
+    private static final long CHECK_MILLIS = 200;
+    private static final long POLL_MILLIS = 2;
+    private static final int MAX_WAITING = 4096;
+
+    /** Something to emit in its turn, once the answer is there. */
+    private record Waiting(Future<List<PackedRow>> answer, ThrowingConsumer<List<PackedRow>, Exception> emit) {}
+
+    final JoinPlan<E, D, O> plan;
+    transient MetricGroup dimensionMetrics;
+    private transient TimestampedCollector<O> results;
+    private transient Queue<Waiting> waiting;
+    private transient @Nullable Lookup<D> lookup;
+    private transient @Nullable ReadThrough readThrough;
+    /** Set only if Flink may reuse an event's object while it waits. */
+    private transient @Nullable TypeSerializer<E> copier;
+
+    private transient boolean polling;
+
+    @SuppressWarnings("NullAway.Init") // open sets the rest.
+    JoinOperator(JoinPlan<E, D, O> plan) {
+        super(plan.join());
+        this.plan = plan;
+    }
+
+    /** Runs a few times a second, whether or not events flow, to take a new snapshot or to fail the job. */
+    abstract void check();
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws, and cancels it at the end.
+    public void open() throws Exception {
+        super.open();
+        Definition definition = plan.definition();
+        dimensionMetrics = Lookup.groupFor(definition, getMetricGroup());
+        results = new TimestampedCollector<>(output);
+        waiting = new ArrayDeque<>();
+        readThrough = definition.readThrough() == null ? null : new ReadThrough(definition, definition.readThrough());
+        copier = getRuntimeContext().isObjectReuseEnabled()
+                ? getRuntimeContext().createSerializer(plan.eventType())
+                : null;
+        getProcessingTimeService().scheduleWithFixedDelay(time -> check(), CHECK_MILLIS, CHECK_MILLIS);
+    }
+
+    /** Returns the snapshot that events are joined to, or null before the first. */
+    final @Nullable Snapshot snapshot() {
+        return lookup == null ? null : lookup.snapshot();
+    }
+
+    final void use(Snapshot snapshot) {
+        if (lookup == null) {
+            lookup = new Lookup<>(snapshot, plan.rowType(), dimensionMetrics);
+        } else if (snapshot != lookup.snapshot()) {
+            if (!snapshot.layout().equals(lookup.snapshot().layout())) {
+                // Rows that wait have the old layout.
+                ThrowingRunnable.unchecked(this::finishWaiting).run();
+            }
+            lookup.use(snapshot);
+            if (readThrough != null) {
+                readThrough.forget();
+            }
+        }
+    }
+
+    final void join(StreamRecord<E> element) throws Exception {
+        Lookup<D> dimension = requireNonNull(lookup);
+        PackedRow key = dimension.keyOf(plan.key().getKey(element.getValue()));
+        List<PackedRow> rows = dimension.find(key);
+        Future<List<PackedRow>> asked = rows.isEmpty() && key != null && readThrough != null
+                ? readThrough.find(key, dimension.snapshot().layout().schema())
+                : null;
+        if (asked == null && waiting.isEmpty()) {
+            emit(element, rows);
+        } else {
+            StreamRecord<E> kept = element.copy(copier == null ? element.getValue() : copier.copy(element.getValue()));
+            inTurn(asked != null ? asked : Futures.immediateFuture(rows), found -> emit(kept, found));
+        }
+    }
+
+    @Override
+    public final void processWatermark(Watermark watermark) throws Exception {
+        inTurn(Futures.immediateFuture(List.of()), none -> super.processWatermark(watermark));
+    }
+
+    @Override
+    public final void processWatermarkStatus(WatermarkStatus status) throws Exception {
+        inTurn(Futures.immediateFuture(List.of()), none -> super.processWatermarkStatus(status));
+    }
+
+    @Override
+    public final void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
+        finishWaiting();
+    }
+
+    @Override
+    public final void finish() throws Exception {
+        finishWaiting();
+        super.finish();
+    }
+
+    final void finishWaiting() throws Exception {
+        emitDownTo(0);
+    }
+
+    private void inTurn(Future<List<PackedRow>> answer, ThrowingConsumer<List<PackedRow>, Exception> emit)
+            throws Exception {
+        waiting.add(new Waiting(answer, emit));
+        emitDownTo(MAX_WAITING);
+    }
+
+    /** Emits all that is ready, and waits for more until at most this many are left. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private void emitDownTo(int left) throws Exception {
+        while (!waiting.isEmpty()
+                && (waiting.size() > left || waiting.element().answer().isDone())) {
+            Waiting next = waiting.remove();
+            next.emit().accept(next.answer().get());
+        }
+        if (!waiting.isEmpty() && !polling) {
+            polling = true;
+            getProcessingTimeService()
+                    .registerTimer(getProcessingTimeService().getCurrentProcessingTime() + POLL_MILLIS, time -> {
+                        polling = false;
+                        emitDownTo(MAX_WAITING);
+                    });
+        }
+    }
+
+    private void emit(StreamRecord<E> element, List<PackedRow> rows) throws Exception {
+        Lookup<D> dimension = requireNonNull(lookup);
+        E event = element.getValue();
+        dimension.count(rows);
+        results.setTimestamp(element);
+        for (int i = 0; i < rows.size(); i++) {
+            userFunction.onMatch(event, dimension.convert(rows.get(i)), results);
+        }
+        if (!rows.isEmpty()) {
+            return;
+        }
+        if (plan.onMiss().fails) {
+            throw new IllegalStateException(
+                    "Dimension '%s' has no row for the key %s; add the row, or let the join drop such events or send them to a side output"
+                            .formatted(
+                                    plan.definition().table(),
+                                    BadInputException.quote(plan.key().getKey(event))));
+        }
+        if (plan.onMiss().sideOutput != null) {
+            output.collect(plan.onMiss().sideOutput, element);
+        }
+        userFunction.onMiss(event, results);
+    }
+
+    @Override
+    public void close() throws Exception {
+        IOUtils.closeAll(readThrough, super::close);
+    }
+}

@@ -1,0 +1,75 @@
+package dev.sluice.dimension;
+
+import dev.sluice.core.BadInputException;
+import dev.sluice.core.ColumnType;
+import dev.sluice.core.PackedRow;
+import dev.sluice.core.RowBuilder;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.api.java.tuple.Tuple;
+import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
+
+/** Turns what a key selector returned into a row of the join columns. Not thread-safe. */
+final class KeyReader {
+    final int[] columns;
+
+    private final RowBuilder key;
+
+    KeyReader(Layout layout) {
+        key = new RowBuilder(layout.schema().project(layout.joinKeys()));
+        columns = IntStream.range(0, layout.joinKeys().size()).toArray();
+    }
+
+    /** Returns the key, or null if no row can have it. */
+    @Nullable
+    PackedRow read(@Nullable Object value) {
+        if (value instanceof Long number
+                && columns.length == 1
+                && key.schema().column(0).type() == ColumnType.INT64) {
+            return key.setLong(0, number).build();
+        }
+        if (value instanceof String || value == null) {
+            return value != null && set(0, 1, value) ? key.build() : null;
+        }
+        List<?> parts = value instanceof List<?> list
+                ? list
+                : value instanceof Tuple tuple
+                        ? IntStream.range(0, tuple.getArity())
+                                .<Object>mapToObj(tuple::getField)
+                                .toList()
+                        : value instanceof Row row
+                                ? IntStream.range(0, row.getArity())
+                                        .mapToObj(row::getField)
+                                        .toList()
+                                : List.of(value);
+        for (int i = 0; i < Math.max(1, parts.size()); i++) {
+            if (!set(i, parts.size(), parts.isEmpty() ? null : parts.get(i))) {
+                return null;
+            }
+        }
+        return key.build();
+    }
+
+    private boolean set(int column, int given, @Nullable Object part) {
+        if (given != columns.length) {
+            throw new IllegalArgumentException(
+                    "The key has %d values, but dimension '%s' is keyed by %s; return a List, Tuple or Row of one value for each"
+                            .formatted(given, key.schema().table(), key.schema().names()));
+        }
+        try {
+            key.set(column, part);
+            return part != null;
+        } catch (BadInputException e) {
+            // A value of the right kind that the column cannot hold is simply not in the table.
+            Class<?> wanted = key.schema().column(column).type().javaClass();
+            if (wanted.isInstance(part) || (part instanceof Number && Number.class.isAssignableFrom(wanted))) {
+                return false;
+            }
+            throw new IllegalArgumentException(
+                    "The key does not fit dimension '%s': %s"
+                            .formatted(key.schema().table(), e.getMessage()),
+                    e);
+        }
+    }
+}

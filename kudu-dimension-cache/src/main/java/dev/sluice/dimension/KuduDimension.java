@@ -1,0 +1,31 @@
+package dev.sluice.dimension;
+
+import dev.sluice.core.PackedRow;
+import dev.sluice.core.TableSchema;
+import dev.sluice.kudu.KuduCluster;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * A Kudu table that is held in memory and refreshed on a timer, for streams to join.
+ *
+ * <p>No event is joined before the first complete load, and none is lost, reordered or made late by the wait. Each event
+ * sees one snapshot, consistent at one Kudu timestamp. A failed refresh keeps the last good snapshot, and fails the job once
+ * that is older than the maximum age.
+ */
+public final class KuduDimension extends Dimension<PackedRow> {
+    private static final long serialVersionUID = 1L;
+
+    KuduDimension(Definition definition) {
+        super(definition, PackedRow.class, new AtomicInteger());
+    }
+
+    public static KuduDimensionBuilder of(KuduCluster kudu, String table) {
+        return new KuduDimensionBuilder(kudu, table);
+    }
+
+    /** Returns this dimension with each row as a new POJO or record, whose fields are matched as {@link TableSchema#match} does. */
+    public <D> Dimension<D> as(Class<D> type) {
+        RowToBean.checkConstructible(type);
+        return new Dimension<>(definition, type, joins);
+    }
+}

@@ -1,0 +1,160 @@
+package dev.sluice.dimension;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.collect.Comparators;
+import dev.sluice.core.internal.Checks;
+import dev.sluice.kudu.KuduCluster;
+import dev.sluice.kudu.KuduFilter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Configures a {@link KuduDimension}. */
+public final class KuduDimensionBuilder {
+    private static final Duration LEAST_DEFAULT_MAX_AGE = Duration.ofHours(1);
+    private static final int INTERVALS_IN_DEFAULT_MAX_AGE = 6;
+    /** Any longer time is never reached, and would overflow in nanoseconds. */
+    private static final Duration FOREVER = Duration.ofDays(100 * 365);
+
+    private final KuduCluster kudu;
+    private final String table;
+    private List<String> keys = List.of();
+    private List<String> columns = List.of();
+    private final List<KuduFilter> filters = new ArrayList<>();
+    private Placement placement = Placement.SHARED;
+    private Duration interval = Duration.ofMinutes(10);
+    private @Nullable Duration maxAge;
+    private Duration firstLoadTimeout = Duration.ofMinutes(5);
+    private double leastFraction;
+    private Definition.@Nullable Incremental incremental;
+    private Duration fullReloadInterval = Duration.ofHours(24);
+    private long maxBytes;
+    private Definition.@Nullable ReadThroughCache readThrough;
+    private String uid;
+
+    KuduDimensionBuilder(KuduCluster kudu, String table) {
+        this.kudu = kudu;
+        this.table = table;
+        uid = "kudu-dimension-" + table;
+    }
+
+    /** Joins on these columns, which need not be unique. The default is the primary key. */
+    public KuduDimensionBuilder keyedBy(String... keyColumns) {
+        keys = List.of(keyColumns);
+        return this;
+    }
+
+    /** Loads only these columns, which come first in each row, and those that keys and filters need. The default is all. */
+    public KuduDimensionBuilder columns(String... names) {
+        columns = List.of(names);
+        return this;
+    }
+
+    /** Loads only the rows that pass this filter and any others. */
+    public KuduDimensionBuilder where(KuduFilter filter) {
+        filters.add(Checks.serializable("The filter", filter));
+        return this;
+    }
+
+    public KuduDimensionBuilder placement(Placement where) {
+        placement = where;
+        return this;
+    }
+
+    /** Sets the time from the start of one refresh to the start of the next. The default is 10 minutes. */
+    public KuduDimensionBuilder refreshEvery(Duration time) {
+        interval = bounded("refreshEvery", time);
+        return this;
+    }
+
+    /** Fails the job when refreshes have failed until the snapshot is this old. The default is six intervals, and at least an hour. */
+    public KuduDimensionBuilder maxAge(Duration age) {
+        maxAge = bounded("maxAge", age);
+        return this;
+    }
+
+    /** Fails the job when the first load takes longer. The default is 5 minutes. */
+    public KuduDimensionBuilder firstLoadTimeout(Duration timeout) {
+        firstLoadTimeout = bounded("firstLoadTimeout", timeout);
+        return this;
+    }
+
+    /** Counts a refresh as failed if it leaves less than this fraction of the rows, as it would during a truncate and reload. */
+    public KuduDimensionBuilder holdBackShrinkBelow(double fraction) {
+        checkArgument(
+                fraction > 0 && fraction <= 1,
+                "holdBackShrinkBelow is %s; give a fraction above 0 and up to 1, such as 0.5",
+                fraction);
+        leastFraction = fraction;
+        return this;
+    }
+
+    /** Refreshes by asking Kudu for just the rows that were changed or deleted. */
+    public KuduDimensionBuilder incrementalByDiffScan() {
+        incremental = new Definition.Incremental(null, Duration.ZERO);
+        return this;
+    }
+
+    /**
+     * Refreshes by reading the rows whose timestamp in this column is recent. A delete, which is noticed by counting, causes a full load.
+     *
+     * @param lag how far a row's timestamp may be behind the moment at which the row reaches Kudu
+     */
+    public KuduDimensionBuilder incrementalByUpdateTime(String column, Duration lag) {
+        incremental = new Definition.Incremental(column, bounded("The update time's lag", lag));
+        return this;
+    }
+
+    /** Makes an incremental refresh a full one at this interval. The default is 24 hours. */
+    public KuduDimensionBuilder fullReloadEvery(Duration time) {
+        fullReloadInterval = bounded("fullReloadEvery", time);
+        return this;
+    }
+
+    /** Limits the heap of one copy. By default, all copies of all dimensions in a JVM may together take half of its heap. */
+    public KuduDimensionBuilder maxBytes(long bytes) {
+        maxBytes = Checks.positive("maxBytes", bytes);
+        return this;
+    }
+
+    /** Asks Kudu for a key that the snapshot lacks. Each subtask remembers this many answers, found or not, for this long or until the next refresh. */
+    public KuduDimensionBuilder readThrough(long maxKeys, Duration remember) {
+        readThrough = new Definition.ReadThroughCache(
+                Checks.positive("The read-through's keys", maxKeys), bounded("The read-through's time", remember));
+        return this;
+    }
+
+    /** Sets the start of the uids of a broadcast's operators. It is needed when one job has two such dimensions of one table. */
+    public KuduDimensionBuilder uid(String prefix) {
+        uid = prefix;
+        return this;
+    }
+
+    public KuduDimension build() {
+        Duration age = maxAge != null
+                ? maxAge
+                : Comparators.max(LEAST_DEFAULT_MAX_AGE, interval.multipliedBy(INTERVALS_IN_DEFAULT_MAX_AGE));
+        checkArgument(
+                age.compareTo(interval) > 0,
+                "maxAge (%s) would pass before each refresh (every %s); make it longer",
+                age,
+                interval);
+        return new KuduDimension(new Definition(
+                UUID.randomUUID(),
+                uid,
+                kudu,
+                new Selection(table, keys, columns, List.copyOf(filters)),
+                placement,
+                new Definition.Refresh(interval, age, firstLoadTimeout, leastFraction, fullReloadInterval),
+                incremental,
+                maxBytes,
+                readThrough));
+    }
+
+    private static Duration bounded(String setting, Duration time) {
+        return Comparators.min(Checks.positive(setting, time), FOREVER);
+    }
+}

@@ -1,0 +1,67 @@
+package dev.sluice.dimension;
+
+import dev.sluice.core.PackedRow;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
+import org.jspecify.annotations.Nullable;
+
+/** One subtask's view of a dimension: it reads keys and converts rows for whichever snapshot is current, and keeps the metrics. */
+final class Lookup<D> {
+    private final Class<D> rowType;
+    private final Counter hits;
+    private final Counter misses;
+    /** Volatile for the gauges. */
+    private volatile Snapshot snapshot;
+
+    private KeyReader keys;
+    private Function<PackedRow, D> converter;
+
+    Lookup(Snapshot first, Class<D> rowType, MetricGroup metrics) {
+        this.rowType = rowType;
+        snapshot = first;
+        keys = new KeyReader(first.layout());
+        converter = RowToBean.of(rowType, first.layout().schema());
+        hits = metrics.counter("hits");
+        misses = metrics.counter("misses");
+        metrics.gauge("rows", () -> snapshot.rows());
+        metrics.gauge("bytes", () -> snapshot.bytes());
+        metrics.gauge("snapshotAgeMillis", () -> System.currentTimeMillis() - snapshot.takenAtMillis());
+    }
+
+    static MetricGroup groupFor(Definition definition, MetricGroup parent) {
+        return parent.addGroup("dimension", definition.table());
+    }
+
+    Snapshot snapshot() {
+        return snapshot;
+    }
+
+    void use(Snapshot next) {
+        if (next != snapshot) {
+            if (!next.layout().equals(snapshot.layout())) {
+                keys = new KeyReader(next.layout());
+                converter = RowToBean.of(rowType, next.layout().schema());
+            }
+            snapshot = next;
+        }
+    }
+
+    @Nullable
+    PackedRow keyOf(@Nullable Object value) {
+        return keys.read(value);
+    }
+
+    List<PackedRow> find(@Nullable PackedRow key) {
+        return key == null ? List.of() : snapshot.find(key, keys.columns);
+    }
+
+    void count(List<PackedRow> found) {
+        (found.isEmpty() ? misses : hits).inc();
+    }
+
+    D convert(PackedRow row) {
+        return converter.apply(row);
+    }
+}

@@ -1,0 +1,58 @@
+package dev.sluice.dimension;
+
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Stops one copy of a dimension with a clear error before it can exhaust the heap. Thread-safe. */
+final class MemoryAccount implements AutoCloseable {
+    /** The limit is passed. No retry can help. */
+    static final class Exceeded extends IllegalStateException {
+        private static final long serialVersionUID = 1L;
+
+        Exceeded(String message) {
+            super(message);
+        }
+    }
+
+    private static final AtomicLong ALL_COPIES = new AtomicLong();
+    private static final long DEFAULT_LIMIT = Runtime.getRuntime().maxMemory() / 2;
+
+    private final Definition definition;
+    private long bytes;
+    private boolean closed;
+
+    MemoryAccount(Definition definition) {
+        this.definition = definition;
+    }
+
+    /**
+     * Records the size of the newest snapshot, whole or in the making.
+     *
+     * @param olderBytes what an older snapshot holds besides, until the new one replaces it
+     */
+    synchronized void set(long snapshotBytes, long olderBytes) {
+        if (closed) {
+            return;
+        }
+        long all = ALL_COPIES.addAndGet(snapshotBytes + olderBytes - bytes);
+        bytes = snapshotBytes + olderBytes;
+        boolean own = definition.maxBytes() > 0;
+        if (own ? snapshotBytes > definition.maxBytes() : all > DEFAULT_LIMIT) {
+            throw new Exceeded(
+                    ("Dimension '%s' does not fit in %s. Load fewer columns or rows with columns() or where(), use Placement.PARTITIONED"
+                                    + " with more TaskManagers, give them more heap, or raise maxBytes")
+                            .formatted(
+                                    definition.table(),
+                                    own
+                                            ? "its maxBytes of " + definition.maxBytes()
+                                            : "the " + (DEFAULT_LIMIT >> 20)
+                                                    + " MiB that dimensions may share, which is half of the heap"));
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        ALL_COPIES.addAndGet(-bytes);
+        bytes = 0;
+        closed = true;
+    }
+}

@@ -1,0 +1,170 @@
+package dev.sluice.dimension;
+
+import dev.sluice.core.PackedRow;
+import dev.sluice.core.TableSchema;
+import java.util.BitSet;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A hash table of packed rows, found by some of their columns. An entry is a row's bytes, or another index that holds all
+ * rows with those values.
+ *
+ * <p>It is copy-on-write by pages. Only its owner changes it; for anyone else, {@link #editableBy} makes a twin that shares
+ * each page until it is written. So a refresh costs in proportion to its changes, and readers of the old index need no lock.
+ */
+final class RowIndex {
+    private static final int PAGE_BITS = 8;
+    private static final int PAGE_SIZE = 1 << PAGE_BITS;
+
+    private final TableSchema schema;
+    private final int[] columns;
+    private final Object owner;
+    private @Nullable Object[][] pages;
+    /** The pages that a twin still shares with its original. */
+    private @Nullable BitSet sharedPages;
+
+    private int mask;
+    private int size;
+    /** Some row that this index has held, which gives a group's values. */
+    private byte[] sample = {};
+
+    RowIndex(TableSchema schema, int[] columns, Object owner, int expectedSize) {
+        this(schema, columns, owner, emptyPages(Integer.highestOneBit(Math.max(1, expectedSize) * 2 - 1) * 2));
+    }
+
+    private RowIndex(TableSchema schema, int[] columns, Object owner, @Nullable Object[][] pages) {
+        this.schema = schema;
+        this.columns = columns;
+        this.owner = owner;
+        this.pages = pages;
+        mask = pages.length * pages[0].length - 1;
+    }
+
+    RowIndex editableBy(Object editor) {
+        if (editor == owner) {
+            return this;
+        }
+        RowIndex twin = new RowIndex(schema, columns, editor, pages.clone());
+        twin.sharedPages = new BitSet();
+        twin.sharedPages.set(0, pages.length);
+        twin.size = size;
+        twin.sample = sample;
+        return twin;
+    }
+
+    int size() {
+        return size;
+    }
+
+    long slotBytes() {
+        return (mask + 1L) * Integer.BYTES;
+    }
+
+    /** Returns the entry whose indexed cells equal these cells of the key. */
+    @Nullable
+    Object find(PackedRow key, int[] keyColumns) {
+        return at(slotOf(key, keyColumns));
+    }
+
+    @Nullable
+    Object find(PackedRow row) {
+        return find(row, columns);
+    }
+
+    /** Stores an entry under a row's values, and returns the entry that it replaces. */
+    @Nullable
+    Object put(PackedRow row, Object entry) {
+        int slot = slotOf(row, columns);
+        Object replaced = at(slot);
+        set(slot, entry);
+        sample = row.packedBytes();
+        if (replaced == null && ++size > (mask + 1) / 2) {
+            grow();
+        }
+        return replaced;
+    }
+
+    @Nullable
+    Object remove(PackedRow row) {
+        int gap = slotOf(row, columns);
+        Object removed = at(gap);
+        if (removed == null) {
+            return null;
+        }
+        // Later entries of the run move up, unless that would put them before their own slot.
+        int slot = (gap + 1) & mask;
+        for (Object entry = at(slot); entry != null; entry = at(slot)) {
+            if (((slot - rowOf(entry).hashOf(columns)) & mask) >= ((slot - gap) & mask)) {
+                set(gap, entry);
+                gap = slot;
+            }
+            slot = (slot + 1) & mask;
+        }
+        set(gap, null);
+        size--;
+        return removed;
+    }
+
+    /** Visits the rows of an index without groups, but passes over the pages that it shares with the other. */
+    void forEachRowNotSharedWith(@Nullable RowIndex other, Consumer<PackedRow> visitor) {
+        for (int page = 0; page < pages.length; page++) {
+            if (other == null || other.pages.length != pages.length || other.pages[page] != pages[page]) {
+                for (Object entry : pages[page]) {
+                    if (entry != null) {
+                        visitor.accept(rowOf(entry));
+                    }
+                }
+            }
+        }
+    }
+
+    private int slotOf(PackedRow key, int[] keyColumns) {
+        int slot = key.hashOf(keyColumns) & mask;
+        for (Object entry = at(slot);
+                entry != null && !key.cellsEqual(keyColumns, rowOf(entry), columns);
+                entry = at(slot)) {
+            slot = (slot + 1) & mask;
+        }
+        return slot;
+    }
+
+    private PackedRow rowOf(Object entry) {
+        return PackedRow.wrap(schema, entry instanceof byte[] bytes ? bytes : ((RowIndex) entry).sample);
+    }
+
+    private @Nullable Object at(int slot) {
+        return pages[slot >>> PAGE_BITS][slot & (PAGE_SIZE - 1)];
+    }
+
+    private void set(int slot, @Nullable Object entry) {
+        int page = slot >>> PAGE_BITS;
+        if (sharedPages != null && sharedPages.get(page)) {
+            pages[page] = pages[page].clone();
+            sharedPages.clear(page);
+        }
+        pages[page][slot & (PAGE_SIZE - 1)] = entry;
+    }
+
+    private void grow() {
+        @Nullable Object[][] old = pages;
+        pages = emptyPages(2 * (mask + 1));
+        mask = 2 * mask + 1;
+        sharedPages = null;
+        for (@Nullable Object[] page : old) {
+            for (Object entry : page) {
+                if (entry != null) {
+                    int slot = rowOf(entry).hashOf(columns) & mask;
+                    while (at(slot) != null) {
+                        slot = (slot + 1) & mask;
+                    }
+                    set(slot, entry);
+                }
+            }
+        }
+    }
+
+    private static @Nullable Object[][] emptyPages(int slots) {
+        return new Object[Math.max(1, slots >>> PAGE_BITS)][Math.min(slots, PAGE_SIZE)];
+    }
+}

@@ -1,0 +1,43 @@
+package dev.sluice.dimension;
+
+import dev.sluice.core.PackedRow;
+import dev.sluice.core.TableSchema;
+import dev.sluice.kudu.KuduFilter;
+import java.io.Serializable;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.kudu.client.AsyncKuduScanner;
+import org.apache.kudu.client.KuduTable;
+
+/** Which of a table's rows and columns are held, and by what they are found. No keys means the primary key, and no columns all. */
+record Selection(String table, List<String> keys, List<String> columns, List<KuduFilter> filters)
+        implements Serializable {
+    /** Returns the layout of the held rows, and refuses a column that the table lacks. */
+    Layout layoutIn(TableSchema whole) {
+        List<String> joinKeys = keys.isEmpty() ? whole.keyNames() : keys;
+        TableSchema schema = whole.project(Stream.of(
+                        columns.isEmpty() ? whole.names() : columns,
+                        joinKeys,
+                        whole.keyNames(),
+                        filters.stream().map(KuduFilter::column).toList())
+                .flatMap(List::stream)
+                .distinct()
+                .toList());
+        return new Layout(schema, joinKeys);
+    }
+
+    Predicate<PackedRow> testFor(TableSchema schema) {
+        return filters.stream().map(filter -> filter.toTest(schema)).reduce(row -> true, Predicate::and);
+    }
+
+    AsyncKuduScanner.AsyncKuduScannerBuilder filtered(AsyncKuduScanner.AsyncKuduScannerBuilder scan, KuduTable opened) {
+        filters.forEach(filter -> scan.addPredicate(filter.toPredicate(opened)));
+        return scan;
+    }
+
+    /** Names the selection in state, so that a job restored with another does not serve these rows. It may never change. */
+    String stateKey() {
+        return table + " " + keys + " " + columns + " " + filters;
+    }
+}

@@ -1,0 +1,7 @@
+package dev.sluice.dimension;
+
+class BroadcastContractTest extends ContractTest {
+    BroadcastContractTest() {
+        super(Placement.BROADCAST);
+    }
+}

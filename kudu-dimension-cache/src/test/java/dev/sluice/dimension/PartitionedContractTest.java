@@ -1,0 +1,7 @@
+package dev.sluice.dimension;
+
+class PartitionedContractTest extends ContractTest {
+    PartitionedContractTest() {
+        super(Placement.PARTITIONED);
+    }
+}

@@ -1,0 +1,7 @@
+package dev.sluice.dimension;
+
+class SharedContractTest extends ContractTest {
+    SharedContractTest() {
+        super(Placement.SHARED);
+    }
+}
