@@ -1,0 +1,61 @@
+package dev.sluice.router;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Sets;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which topics a sink may write to.
+ *
+ * @param onlyDeclared whether there is an allow-list, whose topics are among the declared ones
+ */
+record TopicPolicy(
+        Set<String> declared,
+        boolean onlyDeclared,
+        int maxComputed,
+        @Nullable Creation creation,
+        @Nullable String deadLetterTopic)
+        implements Serializable {
+    private static final Duration PATIENCE_AT_START = Duration.ofSeconds(20);
+    /** Dead letters include the records that were too large for other topics. */
+    private static final int DEAD_LETTER_BYTES = 16 << 20;
+
+    record Creation(int partitions, short replicas) implements Serializable {}
+
+    /** What the producer is sized by. */
+    record Declared(int partitions, Collection<TopicLimits> limits) {}
+
+    /** Refuses or creates the declared topics that are missing. */
+    Declared checkDeclared(Map<String, String> producer) {
+        try (TopicAdmin kafka = new TopicAdmin(producer, PATIENCE_AT_START)) {
+            Set<String> missing = new TreeSet<>(Sets.difference(declared, kafka.names()));
+            checkArgument(
+                    missing.isEmpty() || creation != null,
+                    "Kafka at %s lacks the topics %s; create them, correct the names, or let the router create missing topics",
+                    producer.get(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG),
+                    missing);
+            missing.forEach(topic -> kafka.create(describe(topic)));
+            return new Declared(
+                    kafka.partitionsOf(declared), kafka.limitsOf(declared).values());
+        }
+    }
+
+    NewTopic describe(String topic) {
+        Creation size = requireNonNull(creation);
+        return new NewTopic(topic, size.partitions(), size.replicas())
+                .configs(
+                        topic.equals(deadLetterTopic)
+                                ? Map.of("max.message.bytes", Integer.toString(DEAD_LETTER_BYTES))
+                                : Map.of());
+    }
+}

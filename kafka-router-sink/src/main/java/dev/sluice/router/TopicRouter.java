@@ -1,0 +1,60 @@
+package dev.sluice.router;
+
+import com.google.common.collect.ImmutableList;
+import java.io.Serializable;
+import java.util.Collections;
+import java.util.List;
+import org.apache.flink.api.common.serialization.SerializationSchema;
+import org.apache.flink.connector.kafka.sink.TopicSelector;
+import org.jspecify.annotations.Nullable;
+
+/** The base class for routing of your own. Each subtask has its own copy, and calls it from one thread. */
+public abstract class TopicRouter<T> implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    /** Runs once in each subtask, before the first record. */
+    protected void open(SerializationSchema.InitializationContext context) throws Exception {}
+
+    /** Returns a record's topics; several need {@link KafkaRouter#sinkTo}. With none, or an exception, the record cannot be sent. */
+    protected abstract List<? extends @Nullable String> topicsOf(T record);
+
+    /** Returns the topics to check when the sink is built. Others may be returned by {@link #topicsOf} all the same. */
+    protected List<String> declaredTopics() {
+        return List.of();
+    }
+
+    static final class Fixed<T> extends TopicRouter<T> {
+        private static final long serialVersionUID = 1L;
+
+        private final ImmutableList<String> topic;
+
+        Fixed(String topic) {
+            this.topic = ImmutableList.of(topic);
+        }
+
+        @Override
+        protected List<String> topicsOf(T record) {
+            return topic;
+        }
+
+        @Override
+        protected List<String> declaredTopics() {
+            return topic;
+        }
+    }
+
+    static final class Selected<T> extends TopicRouter<T> {
+        private static final long serialVersionUID = 1L;
+
+        private final TopicSelector<? super T> selector;
+
+        Selected(TopicSelector<? super T> selector) {
+            this.selector = selector;
+        }
+
+        @Override
+        protected List<? extends @Nullable String> topicsOf(T record) {
+            return Collections.singletonList(selector.apply(record));
+        }
+    }
+}
