@@ -12,6 +12,10 @@
   <version>0.1.0</version>
   <description>Reads delimited change feeds into typed changes.</description>
 
+  <properties>
+    <fuzz.time>10s</fuzz.time>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.sluice</groupId>
@@ -42,6 +46,17 @@
       <artifactId>sluice-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>de.siegmar</groupId>
+      <artifactId>fastcsv</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.code-intelligence</groupId>
+      <artifactId>jazzer-junit</artifactId>
+      <version>0.30.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -53,6 +68,34 @@
             <goals>
               <goal>test-jar</goal>
             </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>fuzz</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>**/*Fuzz</include>
+              </includes>
+              <workingDirectory>${project.build.directory}</workingDirectory>
+              <environmentVariables>
+                <JAZZER_FUZZ>1</JAZZER_FUZZ>
+              </environmentVariables>
+              <systemPropertyVariables>
+                <jazzer.max_duration>${fuzz.time}</jazzer.max_duration>
+                <jazzer.internal.arg.0>jazzer</jazzer.internal.arg.0>
+                <jazzer.internal.arg.1>-verbosity=0</jazzer.internal.arg.1>
+                <jazzer.internal.arg.2>-print_final_stats=1</jazzer.internal.arg.2>
+                <jazzer.instrument>dev.sluice.**</jazzer.instrument>
+                <junit.jupiter.execution.timeout.mode>disabled</junit.jupiter.execution.timeout.mode>
+              </systemPropertyVariables>
+            </configuration>
           </execution>
         </executions>
       </plugin>

@@ -232,6 +232,16 @@ public final class CdcParserBuilder {
         return this;
     }
 
+    /** Returns whether the fields include the table, so that {@link #table} is not needed. */
+    public boolean linesNameTheirTable() {
+        return layout().has(LineLayout.Role.TABLE);
+    }
+
+    private LineLayout layout() {
+        return LineLayout.of(
+                fields, skipFields, skipTrailingFields, columns, optionalColumns, header, codes, truncates);
+    }
+
     /** Checks the settings, and reads the schemas of the tables named so far. Those fix the columns' order for the job's life. */
     public CdcParser build() {
         if (schemas == null) {
@@ -246,8 +256,7 @@ public final class CdcParserBuilder {
                 missingMarker,
                 charset.name(),
                 maxLineBytes);
-        LineLayout layout = LineLayout.of(
-                fields, skipFields, skipTrailingFields, columns, optionalColumns, header, codes, truncates);
+        LineLayout layout = layout();
         ValueFormats values = new ValueFormats(zone, hexBinary, Map.copyOf(patterns));
         TableRules tables = TableRules.of(layout, schemas, table, tableNames, includedTables);
         if (!layout.has(LineLayout.Role.TABLE)) {

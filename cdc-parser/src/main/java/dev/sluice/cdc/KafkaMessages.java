@@ -40,7 +40,8 @@ public final class KafkaMessages {
 
         @Override
         public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<Message> out) {
-            out.collect(new Message(record.value(), Origin.kafka(record.topic(), record.partition(), record.offset())));
+            out.collect(new Message(
+                    record.key(), record.value(), Origin.kafka(record.topic(), record.partition(), record.offset())));
         }
 
         @Override
