@@ -21,8 +21,11 @@
     <module>support/kudu-common</module>
     <module>cdc-parser</module>
     <module>kudu-sink</module>
+    <module>kudu-dimension-cache</module>
+    <module>kafka-router-sink</module>
     <module>examples</module>
     <module>support/flink-1.20</module>
+    <module>support/benchmarks</module>
   </modules>
 
   <properties>
@@ -119,6 +122,11 @@
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
         <version>4.7.7</version>
+      </dependency>
+      <dependency>
+        <groupId>de.siegmar</groupId>
+        <artifactId>fastcsv</artifactId>
+        <version>4.1.0</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

@@ -14,6 +14,8 @@
     <sluice-testkit.version>0.1.0</sluice-testkit.version>
     <cdc-parser.version>0.1.0</cdc-parser.version>
     <kudu-sink.version>0.1.0</kudu-sink.version>
+    <kudu-dimension-cache.version>0.1.0</kudu-dimension-cache.version>
+    <kafka-router-sink.version>0.1.0</kafka-router-sink.version>
   </properties>
 
   <dependencyManagement>
@@ -42,6 +44,16 @@
         <groupId>dev.sluice</groupId>
         <artifactId>kudu-sink</artifactId>
         <version>${kudu-sink.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.sluice</groupId>
+        <artifactId>kudu-dimension-cache</artifactId>
+        <version>${kudu-dimension-cache.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.sluice</groupId>
+        <artifactId>kafka-router-sink</artifactId>
+        <version>${kafka-router-sink.version}</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

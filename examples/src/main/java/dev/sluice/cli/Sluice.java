@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
 import dev.sluice.cli.demo.Demo;
+import dev.sluice.examples.CdcSettings;
 import dev.sluice.examples.Job;
 import dev.sluice.examples.settings.WrongSetting;
 import java.io.PrintWriter;
@@ -35,7 +36,8 @@ public final class Sluice {
     }
 
     static CommandLine commandLine() {
-        CommandLine command = new CommandLine(new Sluice());
+        CommandLine command = new CommandLine(new Sluice())
+                .addSubcommand(SettingsCommand.describe(new CommandLine(new Parse()), CdcSettings.SETTINGS));
         Job.all()
                 .forEach(job ->
                         Run.addJob(requireNonNull(command.getSubcommands().get("run")), job));

@@ -32,7 +32,7 @@ public interface Job {
     void define(StreamExecutionEnvironment env, Settings settings);
 
     static List<Job> all() {
-        return List.of(new CdcToKudu());
+        return List.of(new CdcToKudu(), new Enrich(), new RouteJob(), new WordCount());
     }
 
     default List<Setting> settings() {

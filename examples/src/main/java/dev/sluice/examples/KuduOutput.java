@@ -28,6 +28,8 @@ final class KuduOutput {
         sink.flushInterval(settings.get(FLUSH_INTERVAL, Parsers::duration))
                 .retryFor(settings.get(RETRY_FOR, Parsers::duration));
         settings.find(VERSION_COLUMN).ifPresent(sink::versionColumn);
+        DeadLetters.destination(settings)
+                .ifPresent(destination -> sink.deadLetters(destination, DeadLetters.budget(settings)));
         stream.sinkTo(sink.build()).name("Kudu").uid("kudu-sink");
     }
 }

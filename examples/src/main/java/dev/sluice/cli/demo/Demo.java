@@ -12,6 +12,9 @@ public final class Demo implements Callable<Integer> {
     public Integer call() throws Exception {
         try (LocalServers servers = LocalServers.start()) {
             CdcScene.play(new Stage(servers));
+            new EnrichScene(new Stage(servers)).play();
+            RouteScene.play(new Stage(servers));
+            WordCountScene.play(new Stage(servers));
         }
         return 0;
     }

@@ -9,7 +9,7 @@ public final class LocalServers implements AutoCloseable {
     private final TestKafka kafka;
     private boolean closed;
 
-    private LocalServers(TestKudu kudu, TestKafka kafka) {
+    LocalServers(TestKudu kudu, TestKafka kafka) {
         this.kudu = kudu;
         this.kafka = kafka;
     }

@@ -159,6 +159,11 @@ public final class Settings {
         }
     }
 
+    /** Applies a setting's value, if it has one. What the action throws becomes a message that names the setting. */
+    public void ifGiven(Setting setting, Function<String, ?> action) {
+        var unused = find(setting, action);
+    }
+
     public boolean isGiven(Setting setting) {
         return values.containsKey(setting.key());
     }

@@ -7,12 +7,13 @@ import dev.sluice.examples.settings.Settings;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Unmatched;
 
-/** The {@code --key=value} flags of a command that takes settings. */
-final class SettingsArguments {
+/** A command that takes settings as {@code --key=value}. */
+abstract class SettingsCommand implements Callable<Integer> {
     @Unmatched
     List<String> flags = new ArrayList<>();
 

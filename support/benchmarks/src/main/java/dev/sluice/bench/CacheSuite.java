@@ -1,0 +1,80 @@
+package dev.sluice.bench;
+
+import dev.sluice.dimension.Placement;
+import dev.sluice.testkit.TestKudu;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** The dimension cache beside Flink's two lookup caches, which the official connector fills. */
+final class CacheSuite {
+    private static final int SMALL = 10_000;
+    private static final int LARGE = 1_000_000;
+    private static final int HUGE = 10_000_000;
+
+    private CacheSuite() {}
+
+    static void run(Session session) throws Exception {
+        try (TestKudu kudu = TestKudu.namedOrStarted()) {
+            for (int rows : new int[] {SMALL, LARGE}) {
+                for (boolean textKeys : new boolean[] {false, true}) {
+                    measure(
+                            session,
+                            kudu,
+                            new CacheData(session.seed, rows, textKeys),
+                            session.runs,
+                            rows == LARGE && !textKeys);
+                }
+            }
+            measure(session, kudu, new CacheData(session.seed, HUGE, false), 1, false);
+        }
+        Results results = session.results;
+        List<String> large = List.of(LARGE + "-long", LARGE + "-string");
+        List<String> all = List.of(SMALL + "-long", SMALL + "-string", LARGE + "-long", LARGE + "-string");
+        results.ratio("cache-lookup-vs-flink", large, "lookups/s", "sluice", "flink-partial", "flink-full");
+        results.addWorst(
+                "cache-memory-vs-flink",
+                all,
+                scenario -> Math.min(
+                                results.median(scenario, "flink-partial", "bytes/row"),
+                                results.median(scenario, "flink-full", "bytes/row"))
+                        / results.median(scenario, "sluice", "bytes/row"));
+        results.ratio("cache-load-vs-scan", all, "loaded rows/s", "sluice", "bare-scan");
+        results.addWorst(
+                "cache-rate-during-refresh",
+                large,
+                scenario -> results.median(scenario, "sluice-refresh", "joins/s in refresh")
+                        / results.median(scenario, "sluice-refresh", "joins/s steady"));
+    }
+
+    private static void measure(Session session, TestKudu kudu, CacheData data, int runs, boolean wholeJobs)
+            throws Exception {
+        String scenario = data.rows() + (data.textKeys() ? "-string" : "-long");
+        if (!session.wants(scenario, "sluice")) {
+            return;
+        }
+        String table = data.create(kudu);
+        Map<String, Object> parameters =
+                Map.of("masters", kudu.masters(), "table", table, "rows", data.rows(), "textKeys", data.textKeys());
+        for (int run = 0; run < runs; run++) {
+            for (String contender : data.rows() == HUGE
+                    ? List.of("sluice")
+                    : List.of("sluice", "flink-partial", "flink-full", "hash-map", "bare-scan")) {
+                session.run(scenario, contender, Session.FLINK_1, "6g", LookupTrial.class, parameters);
+            }
+        }
+        for (int run = 0; run < runs && data.rows() == LARGE; run++) {
+            session.run(scenario, "sluice-refresh", Session.FLINK_1, "6g", RefreshTrial.class, parameters);
+        }
+        for (Placement placement : wholeJobs ? Placement.values() : new Placement[0]) {
+            session.run(
+                    scenario,
+                    "sluice-job-" + placement.name().toLowerCase(Locale.ROOT),
+                    Session.FLINK_1,
+                    "6g",
+                    JoinJobTrial.class,
+                    parameters);
+        }
+        kudu.client().deleteTable(table);
+    }
+}

@@ -1,0 +1,91 @@
+package dev.sluice.bench;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import dev.sluice.dimension.KuduDimension;
+import dev.sluice.kudu.KuduCluster;
+import dev.sluice.testkit.TestKudu;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.function.BooleanSupplier;
+import org.apache.kudu.client.KuduClient;
+import org.apache.kudu.client.KuduException;
+import org.apache.kudu.client.KuduSession;
+import org.apache.kudu.client.KuduTable;
+import org.apache.kudu.client.OperationResponse;
+import org.apache.kudu.client.SessionConfiguration;
+import org.apache.kudu.client.Update;
+
+/** Compares the rate of look-ups while a diff scan brings in 0.1% of the rows with the rate between refreshes. */
+final class RefreshTrial {
+    private static final int REFRESHES = 2;
+
+    private RefreshTrial() {}
+
+    public static void main(String[] arguments) {
+        Trial.run(arguments, trial -> {
+            CacheData data = CacheData.of(trial);
+            Prober prober = new Prober(data);
+            KuduClient client = TestKudu.at(trial.text("masters")).client();
+            KuduTable table = client.openTable(trial.text("table"));
+            Lookups.Loaded cache =
+                    Lookups.sluice(KuduDimension.of(KuduCluster.at(trial.text("masters")), table.getName())
+                            .refreshEvery(Duration.ofSeconds(7))
+                            .incrementalByDiffScan()
+                            .build());
+            Thread loader = Thread.getAllStackTraces().keySet().stream()
+                    .filter(thread -> thread.getName().startsWith("sluice-dimension-"))
+                    .findFirst()
+                    .orElseThrow();
+            Phase steady = new Phase();
+            Phase refreshing = new Phase();
+            for (int round = 0; round < REFRESHES; round++) {
+                update(client, table, data);
+                prober.ratePerSecond(cache, 0.5);
+                steady.runWhile(prober, cache, () -> isAsleep(loader));
+                refreshing.runWhile(prober, cache, () -> !isAsleep(loader));
+            }
+            Trial.report("joins/s steady", steady.lookups / steady.seconds);
+            Trial.report("joins/s in refresh", refreshing.lookups / refreshing.seconds);
+            Trial.report("seconds per refresh", refreshing.seconds / REFRESHES);
+        });
+    }
+
+    /** The loading thread sleeps only between refreshes. Its state is cheap to ask, and its stack is needed only now and then. */
+    private static boolean isAsleep(Thread loader) {
+        return loader.getState() == Thread.State.TIMED_WAITING
+                && Arrays.stream(loader.getStackTrace())
+                        .limit(1)
+                        .anyMatch(frame -> frame.getMethodName().startsWith("sleep"));
+    }
+
+    private static void update(KuduClient client, KuduTable table, CacheData data) throws KuduException {
+        KuduSession session = client.newSession();
+        session.setFlushMode(SessionConfiguration.FlushMode.MANUAL_FLUSH);
+        session.setMutationBufferSpace(data.rows());
+        for (int i = 0; i < data.rows() / 1000; i++) {
+            Update update = table.newUpdate();
+            update.getRow().addObject("id", data.key(data.probe(System.nanoTime())));
+            update.getRow().addLong("visits", System.nanoTime());
+            session.apply(update);
+        }
+        checkState(session.close().stream().noneMatch(OperationResponse::hasRowError), "Kudu refused an update");
+    }
+
+    private static final class Phase {
+        private static final double SECONDS_BETWEEN_CHECKS = 0.02;
+
+        double lookups;
+        double seconds;
+
+        void runWhile(Prober prober, Lookups.Loaded cache, BooleanSupplier lasts) {
+            while (lasts.getAsBoolean()) {
+                long start = System.nanoTime();
+                double rate = prober.ratePerSecond(cache, SECONDS_BETWEEN_CHECKS);
+                double elapsed = Trial.secondsSince(start);
+                lookups += rate * elapsed;
+                seconds += elapsed;
+            }
+        }
+    }
+}
