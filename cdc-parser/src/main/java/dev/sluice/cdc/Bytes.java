@@ -4,8 +4,9 @@ import com.google.common.base.Utf8;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 
-/** Searches of byte ranges, eight bytes at a step. */
+/** Reads byte ranges eight bytes at a step. In a word, the first byte is the lowest. */
 final class Bytes {
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long ONES = 0x0101010101010101L;
@@ -13,22 +14,36 @@ final class Bytes {
 
     private Bytes() {}
 
+    /** Returns the eight bytes at {@code from}, with zeros for those from {@code to} on. */
+    static long wordAt(byte[] bytes, int from, int to) {
+        if (to - from >= Long.BYTES) {
+            return (long) WORDS.get(bytes, from);
+        }
+        if (to >= Long.BYTES) {
+            return from == to
+                    ? 0
+                    : (long) WORDS.get(bytes, to - Long.BYTES) >>> (Byte.SIZE * (Long.BYTES - (to - from)));
+        }
+        long word = 0;
+        for (int at = to - 1; at >= from; at--) {
+            word = word << Byte.SIZE | (bytes[at] & 0xFF);
+        }
+        return word;
+    }
+
     /** Returns the first place of either byte, or {@code to}. */
     static int indexOfEither(byte[] bytes, int from, int to, byte one, byte other) {
         long ones = (one & 0xFF) * ONES;
         long others = (other & 0xFF) * ONES;
         int at = from;
-        for (; at <= to - Long.BYTES; at += Long.BYTES) {
-            long word = (long) WORDS.get(bytes, at);
+        while (true) {
+            long word = wordAt(bytes, at, to);
             long found = zeroBytes(word ^ ones) | zeroBytes(word ^ others);
-            if (found != 0) {
-                return at + (Long.numberOfTrailingZeros(found) >>> 3);
+            if (found != 0 || to - at <= Long.BYTES) {
+                return Math.min(to, at + (Long.numberOfTrailingZeros(found) >>> 3));
             }
+            at += Long.BYTES;
         }
-        while (at < to && bytes[at] != one && bytes[at] != other) {
-            at++;
-        }
-        return at;
     }
 
     static int endOfLine(byte[] bytes, int from, int to) {
@@ -39,20 +54,26 @@ final class Bytes {
         if (to - from < prefix.length) {
             return false;
         }
-        for (int i = 0; i < prefix.length; i++) {
-            if (bytes[from + i] != prefix[i]) {
-                return false;
-            }
+        if (prefix.length <= 3) {
+            int last = prefix.length - 1;
+            return last < 0
+                    || (bytes[from] == prefix[0]
+                            && bytes[from + last] == prefix[last]
+                            && bytes[from + last / 2] == prefix[last / 2]);
         }
-        return true;
+        return Arrays.equals(bytes, from, from + prefix.length, prefix, 0, prefix.length);
     }
 
     static boolean isUtf8(byte[] bytes, int from, int to) {
-        int at = from;
-        while (at <= to - Long.BYTES && ((long) WORDS.get(bytes, at) & HIGH_BITS) == 0) {
-            at += Long.BYTES;
+        // Overlapping words cover a short range without a loop, whose varying length the processor would guess wrong.
+        int last = Math.max(from, to - Long.BYTES);
+        long all = wordAt(bytes, from, to)
+                | wordAt(bytes, Math.min(from + Long.BYTES, last), to)
+                | wordAt(bytes, last, to);
+        for (int at = from + 2 * Long.BYTES; at < last; at += Long.BYTES) {
+            all |= (long) WORDS.get(bytes, at);
         }
-        return Utf8.isWellFormed(bytes, at, to - at);
+        return (all & HIGH_BITS) == 0 || Utf8.isWellFormed(bytes, from, to - from);
     }
 
     /** Sets the high bit of the lowest zero byte. Higher bits may be set falsely. */

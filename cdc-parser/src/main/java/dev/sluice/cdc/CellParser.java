@@ -3,7 +3,6 @@ package dev.sluice.cdc;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Ascii;
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.Column;
 import dev.sluice.core.ColumnType;
@@ -11,14 +10,15 @@ import dev.sluice.core.RowBuilder;
 import dev.sluice.core.TableSchema;
 import java.util.Base64;
 import java.util.HexFormat;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one field of a line into one column. Not thread-safe. */
 final class CellParser {
-    private static final Map<String, Boolean> BOOLEANS = Map.of(
-            "true", true, "t", true, "1", true, "y", true, "yes", true, "false", false, "f", false, "0", false, "n",
-            false, "no", false);
+    // Each word's letters in one long, as Bytes reads them.
+    private static final long TRUE = 0x65757274;
+    private static final long FALSE = 0x65736C6166L;
+    private static final long YES = 0x736579;
+    private static final long NO = 0x6F6E;
 
     private final int field;
     private final int index;
@@ -112,11 +112,16 @@ final class CellParser {
     }
 
     private static boolean parseBoolean(byte[] bytes, int from, int to) {
-        Boolean value = BOOLEANS.get(Ascii.toLowerCase(new String(bytes, from, to - from, ISO_8859_1)));
-        if (value == null) {
+        long word = Bytes.wordAt(bytes, from, to);
+        // Sets the lower-case bit of each letter.
+        word |= (word & 0x4040404040404040L) >>> 1;
+        boolean isTrue = word == TRUE || word == 't' || word == '1' || word == 'y' || word == YES;
+        if (!(isTrue || word == FALSE || word == 'f' || word == '0' || word == 'n' || word == NO)
+                || to - from > Long.BYTES
+                || bytes[to - 1] == 0) {
             throw new Unreadable("is not a boolean; write true or false, t or f, 1 or 0, y or n");
         }
-        return value;
+        return isTrue;
     }
 
     private byte[] parseBinary(String text) {

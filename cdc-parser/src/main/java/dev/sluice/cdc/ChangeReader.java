@@ -118,7 +118,7 @@ public final class ChangeReader {
         original.reset(bytes, length, lineNumber);
         byte[] text = transcodes ? toUtf8(bytes, length) : bytes;
         int end = transcodes ? text.length : length;
-        line.reset(text, end);
+        line.reset(text);
         int at = lineNumber == 1 && Bytes.startsWith(text, 0, end, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
         while (at < end) {
             line.scan(at, end);

@@ -1,5 +1,6 @@
 package dev.sluice.cdc;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.core.BadInputException;
@@ -33,7 +34,7 @@ final class LineScanner {
     private int unescapedSize;
 
     private byte[] input = {};
-    private boolean wellFormed;
+
     private int lineStart;
     private int lineEnd;
     private int next;
@@ -54,9 +55,8 @@ final class LineScanner {
         maxLineBytes = syntax.maxLineBytes();
     }
 
-    void reset(byte[] bytes, int length) {
+    void reset(byte[] bytes) {
         input = bytes;
-        wellFormed = Bytes.isUtf8(bytes, 0, length);
     }
 
     /** Scans the line that starts at {@code from}. Even after a {@link #fault()}, it knows where the next line starts. */
@@ -226,7 +226,7 @@ final class LineScanner {
             default ->
                 escaped >= 0
                                 && Character.isLetterOrDigit(escaped)
-                                && com.google.common.primitives.Bytes.indexOf(delimiter, escaped) < 0
+                                && new String(delimiter, ISO_8859_1).indexOf(escaped) < 0
                         ? Integer.MIN_VALUE
                         : escaped;
         };
@@ -319,7 +319,7 @@ final class LineScanner {
     }
 
     boolean isUtf8(int field) {
-        return (wellFormed && !escapes) || Bytes.isUtf8(bytes(field), starts[field], ends[field]);
+        return Bytes.isUtf8(bytes(field), starts[field], ends[field]);
     }
 
     String text(int field) {

@@ -39,6 +39,7 @@ final class Dispatcher<T> implements Serializable {
     void open(SerializationSchema.InitializationContext context) throws Exception {
         parts.open(context);
         topics = new OpenTopics(policy, producer, context.getMetricGroup());
+        topics.describeDeclared();
         budget = new BudgetKeeper(errorBudget);
         deadLetters = context.getMetricGroup().counter("deadLetters");
     }

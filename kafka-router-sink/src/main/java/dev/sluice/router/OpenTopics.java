@@ -41,6 +41,11 @@ final class OpenTopics {
         otherTopics = metrics.counter("recordsToOtherTopics");
     }
 
+    /** Asks about the declared topics now, so that the first record need not wait. */
+    void describeDeclared() {
+        policy.declared().stream().findFirst().ifPresent(this::ask);
+    }
+
     /** Returns the topic, or throws a {@link BadInputException} if no record may go there. */
     Topic get(String name) {
         Topic topic = open.get(name);

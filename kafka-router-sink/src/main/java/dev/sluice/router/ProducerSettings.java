@@ -11,6 +11,7 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 final class ProducerSettings {
     private static final long BUFFER_BYTES = 64 << 20;
     private static final int LARGEST_BATCH = 256 << 10;
+    private static final int FEW_PARTITIONS = 64;
     private static final int SMALLEST_BATCH = 16 << 10;
     /** What to allow for when topics are computed and nothing says how many there will be. */
     private static final int UNKNOWN_PARTITIONS = 512;
@@ -40,7 +41,8 @@ final class ProducerSettings {
         long batch = Math.min(
                 Longs.constrainToRange(buffer / (2 * partitions), SMALLEST_BATCH, LARGEST_BATCH), limits.getMin());
         settings.putIfAbsent(ProducerConfig.BATCH_SIZE_CONFIG, Long.toString(batch));
-        settings.putIfAbsent(ProducerConfig.LINGER_MS_CONFIG, "20");
+        // Traffic that is spread over many partitions takes longer to fill a batch.
+        settings.putIfAbsent(ProducerConfig.LINGER_MS_CONFIG, partitions > FEW_PARTITIONS ? "100" : "20");
         settings.putIfAbsent(
                 ProducerConfig.MAX_REQUEST_SIZE_CONFIG, Integer.toString(Math.max(limits.getMax(), 8 << 20)));
         settings.putIfAbsent(ProducerConfig.SEND_BUFFER_CONFIG, "-1");

@@ -49,6 +49,9 @@ record Routing<T>(
     }
 
     private List<Route> fallbackOf(T record) {
+        if (fallback instanceof TopicRouter.Fixed<T> fixed) {
+            return fixed.route;
+        }
         List<? extends @Nullable String> topics = fallback == null ? List.of() : fallback.topicsOf(record);
         if (topics.isEmpty()) {
             throw new BadInputException(

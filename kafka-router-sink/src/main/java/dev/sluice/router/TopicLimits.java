@@ -35,7 +35,7 @@ record TopicLimits(int maxBytes, boolean needsKey) {
 
     static long sizeOf(ProducerRecord<byte[], byte[]> record) {
         long bytes = RECORD_OVERHEAD + length(record.key()) + length(record.value());
-        for (Header header : record.headers().toArray()) {
+        for (Header header : record.headers()) {
             bytes += HEADER_OVERHEAD + Utf8.encodedLength(header.key()) + length(header.value());
         }
         return bytes;

@@ -1,6 +1,5 @@
 package dev.sluice.router;
 
-import com.google.common.collect.ImmutableList;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.List;
@@ -26,10 +25,12 @@ public abstract class TopicRouter<T> implements Serializable {
     static final class Fixed<T> extends TopicRouter<T> {
         private static final long serialVersionUID = 1L;
 
-        private final ImmutableList<String> topic;
+        final List<Route> route;
+        private final List<String> topic;
 
         Fixed(String topic) {
-            this.topic = ImmutableList.of(topic);
+            this.topic = List.of(topic);
+            route = List.of(new Route(topic, Route.DEFAULT_SERIALIZER));
         }
 
         @Override

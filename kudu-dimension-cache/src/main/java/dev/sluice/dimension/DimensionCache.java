@@ -46,7 +46,7 @@ public final class DimensionCache<D> implements AutoCloseable {
     private List<PackedRow> rowsOf(@Nullable Object key) {
         checkState(!closed, "The cache is closed");
         lookup.use(requireNonNull(lease.refresher().current()));
-        List<PackedRow> rows = lookup.find(lookup.keyOf(key));
+        List<PackedRow> rows = lookup.find(key);
         lookup.count(rows);
         return rows;
     }

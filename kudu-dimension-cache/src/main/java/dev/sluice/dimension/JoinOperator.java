@@ -93,9 +93,10 @@ abstract class JoinOperator<E, D, O> extends AbstractUdfStreamOperator<O, Dimens
 
     final void join(StreamRecord<E> element) throws Exception {
         Lookup<D> dimension = requireNonNull(lookup);
-        PackedRow key = dimension.keyOf(plan.key().getKey(element.getValue()));
-        List<PackedRow> rows = dimension.find(key);
-        Future<List<PackedRow>> asked = rows.isEmpty() && key != null && readThrough != null
+        Object value = plan.key().getKey(element.getValue());
+        List<PackedRow> rows = dimension.find(value);
+        PackedRow key = rows.isEmpty() && readThrough != null ? dimension.keyOf(value) : null;
+        Future<List<PackedRow>> asked = key != null && readThrough != null
                 ? readThrough.find(key, dimension.snapshot().layout().schema())
                 : null;
         if (asked == null && waiting.isEmpty()) {

@@ -1,7 +1,6 @@
 package dev.sluice.dimension;
 
 import dev.sluice.core.BadInputException;
-import dev.sluice.core.ColumnType;
 import dev.sluice.core.PackedRow;
 import dev.sluice.core.RowBuilder;
 import java.util.List;
@@ -13,23 +12,21 @@ import org.jspecify.annotations.Nullable;
 /** Turns what a key selector returned into a row of the join columns. Not thread-safe. */
 final class KeyReader {
     final int[] columns;
+    final boolean isOneInteger;
 
     private final RowBuilder key;
 
     KeyReader(Layout layout) {
         key = new RowBuilder(layout.schema().project(layout.joinKeys()));
         columns = IntStream.range(0, layout.joinKeys().size()).toArray();
+        isOneInteger = columns.length == 1 && key.schema().column(0).type().isInteger();
     }
 
     /** Returns the key, or null if no row can have it. */
     @Nullable
     PackedRow read(@Nullable Object value) {
-        if (value instanceof Long number
-                && columns.length == 1
-                && key.schema().column(0).type() == ColumnType.INT64) {
-            return key.setLong(0, number).build();
-        }
-        if (value instanceof String || value == null) {
+
+        if (value instanceof String || value instanceof Long || value == null) {
             return value != null && set(0, 1, value) ? key.build() : null;
         }
         List<?> parts = value instanceof List<?> list

@@ -12,8 +12,8 @@ final class Lookup<D> {
     private final Class<D> rowType;
     private final Counter hits;
     private final Counter misses;
-    /** Volatile for the gauges. */
-    private volatile Snapshot snapshot;
+    /** The gauges read it from another thread, which is safe because a snapshot's fields are final. */
+    private Snapshot snapshot;
 
     private KeyReader keys;
     private Function<PackedRow, D> converter;
@@ -53,7 +53,11 @@ final class Lookup<D> {
         return keys.read(value);
     }
 
-    List<PackedRow> find(@Nullable PackedRow key) {
+    List<PackedRow> find(@Nullable Object value) {
+        if (keys.isOneInteger && (value instanceof Long || value instanceof Integer)) {
+            return snapshot.find(((Number) value).longValue());
+        }
+        PackedRow key = keys.read(value);
         return key == null ? List.of() : snapshot.find(key, keys.columns);
     }
 

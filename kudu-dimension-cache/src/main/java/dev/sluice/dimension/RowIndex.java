@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * each page until it is written. So a refresh costs in proportion to its changes, and readers of the old index need no lock.
  */
 final class RowIndex {
+    /** Each entry passed on the way to the right one costs a read from main memory, so the table is kept sparse. */
+    private static final int SLOTS_PER_ENTRY = 3;
+
     private static final int PAGE_BITS = 8;
     private static final int PAGE_SIZE = 1 << PAGE_BITS;
 
@@ -30,7 +33,11 @@ final class RowIndex {
     private byte[] sample = {};
 
     RowIndex(TableSchema schema, int[] columns, Object owner, int expectedSize) {
-        this(schema, columns, owner, emptyPages(Integer.highestOneBit(Math.max(1, expectedSize) * 2 - 1) * 2));
+        this(
+                schema,
+                columns,
+                owner,
+                emptyPages(Integer.highestOneBit(Math.max(1, expectedSize) * SLOTS_PER_ENTRY - 1) * 2));
     }
 
     private RowIndex(TableSchema schema, int[] columns, Object owner, @Nullable Object[][] pages) {
@@ -67,6 +74,18 @@ final class RowIndex {
         return at(slotOf(key, keyColumns));
     }
 
+    /** Finds a value of the one indexed column, which holds integers, without making a row of it. */
+    @Nullable
+    Object find(long key) {
+        int column = columns[0];
+        for (int slot = PackedRow.hashOf(key) & mask; ; slot = (slot + 1) & mask) {
+            Object entry = at(slot);
+            if (entry == null || rowOf(entry).holds(column, key)) {
+                return entry;
+            }
+        }
+    }
+
     @Nullable
     Object find(PackedRow row) {
         return find(row, columns);
@@ -79,7 +98,7 @@ final class RowIndex {
         Object replaced = at(slot);
         set(slot, entry);
         sample = row.packedBytes();
-        if (replaced == null && ++size > (mask + 1) / 2) {
+        if (replaced == null && ++size > (mask + 1) / SLOTS_PER_ENTRY) {
             grow();
         }
         return replaced;

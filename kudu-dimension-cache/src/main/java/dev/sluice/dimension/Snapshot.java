@@ -6,6 +6,7 @@ import dev.sluice.core.PackedRow;
 import dev.sluice.kudu.internal.Scans;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -58,13 +59,20 @@ final class Snapshot {
 
     /** Returns the rows whose join columns equal these cells of the key. */
     List<PackedRow> find(PackedRow key, int[] keyColumns) {
-        Object entry = byJoinKey.find(key, keyColumns);
+        return rowsOf(byJoinKey.find(key, keyColumns));
+    }
+
+    List<PackedRow> find(long key) {
+        return rowsOf(byJoinKey.find(key));
+    }
+
+    private List<PackedRow> rowsOf(@Nullable Object entry) {
         if (entry instanceof RowIndex group) {
             List<PackedRow> rows = new ArrayList<>(group.size());
             group.forEachRowNotSharedWith(null, rows::add);
             return rows;
         }
-        return entry == null ? List.of() : List.of(PackedRow.wrap(layout.schema(), (byte[]) entry));
+        return entry == null ? List.of() : Collections.singletonList(PackedRow.wrap(layout.schema(), (byte[]) entry));
     }
 
     /** Returns this snapshot's own bytes for an equal row, so that a reload keeps no second copy of what has not changed. */

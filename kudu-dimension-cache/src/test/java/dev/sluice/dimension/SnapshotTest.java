@@ -81,6 +81,9 @@ class SnapshotTest {
                 Object key = joinKey.equals("id") ? (Object) i : "tag" + i;
                 assertThat(Set.copyOf(snapshot.find(reader.read(key), reader.columns)))
                         .isEqualTo(expected.getOrDefault(key, Set.of()));
+                if (reader.isOneInteger) {
+                    assertThat(snapshot.find(i)).isEqualTo(snapshot.find(reader.read(key), reader.columns));
+                }
             }
         }
     }

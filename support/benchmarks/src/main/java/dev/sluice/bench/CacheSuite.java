@@ -2,12 +2,14 @@ package dev.sluice.bench;
 
 import dev.sluice.dimension.Placement;
 import dev.sluice.testkit.TestKudu;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
 /** The dimension cache beside Flink's two lookup caches, which the official connector fills. */
 final class CacheSuite {
+    private static final Duration SETTLE = Duration.ofSeconds(12);
     private static final int SMALL = 10_000;
     private static final int LARGE = 1_000_000;
     private static final int HUGE = 10_000_000;
@@ -15,7 +17,8 @@ final class CacheSuite {
     private CacheSuite() {}
 
     static void run(Session session) throws Exception {
-        try (TestKudu kudu = TestKudu.namedOrStarted()) {
+        // A dimension is mostly at rest on disk. A table that is still being flushed would favour whoever runs last.
+        try (TestKudu kudu = TestKudu.start(1, "--flush_threshold_secs=5", "--flush_threshold_mb=16")) {
             for (int rows : new int[] {SMALL, LARGE}) {
                 for (boolean textKeys : new boolean[] {false, true}) {
                     measure(
@@ -54,6 +57,7 @@ final class CacheSuite {
             return;
         }
         String table = data.create(kudu);
+        Thread.sleep(SETTLE.toMillis());
         Map<String, Object> parameters =
                 Map.of("masters", kudu.masters(), "table", table, "rows", data.rows(), "textKeys", data.textKeys());
         for (int run = 0; run < runs; run++) {

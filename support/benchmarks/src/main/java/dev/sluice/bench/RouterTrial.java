@@ -42,8 +42,8 @@ final class RouterTrial {
             TestKafka kafka = TestKafka.at(trial.text("servers"));
             int bytes = trial.number("bytes");
             List<String> topics = createTopics(kafka, trial.number("topics"));
-            long records = (bytes < 1000 ? 1000 : 100) * (long) DISTINCT_LINES;
-            long warmUp = records / 4;
+            long records = (bytes < 1000 ? 2000 : 200) * (long) DISTINCT_LINES;
+            long warmUp = records / 8;
             send(trial, kafka, topics, warmUp);
             send(trial, kafka, topics, records);
             Trial.report("records/s", records / Trial.secondsSince(START.get()));

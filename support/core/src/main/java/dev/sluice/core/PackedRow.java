@@ -173,7 +173,17 @@ public final class PackedRow {
         return (int) (hash >>> 32);
     }
 
-    /** Returns a hash of the table and primary key, as stable as {@link #hashOf} and blind to the columns' order. */
+    /** Returns what {@link #hashOf(int[])} gives for one integer cell. */
+    public static int hashOf(long value) {
+        return (int) (mix(value) >>> 32);
+    }
+
+    /** Returns whether an integer cell has this value. */
+    public boolean holds(int column, long value) {
+        return bits(column) == value && hasValue(column);
+    }
+
+    /** Returns a hash of the table and primary key, as stable as {@link #hashOf(int[])} and blind to the columns' order. */
     public int keyHash() {
         long hash = schema.table().hashCode();
         for (int column : schema.keys) {

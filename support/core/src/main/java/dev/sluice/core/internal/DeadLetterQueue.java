@@ -1,5 +1,4 @@
 package dev.sluice.core.internal;
-import java.io.Writer;
 
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.DeadLetter;
