@@ -146,7 +146,7 @@ public final class ChangeReader {
             paired = parseLine(waiting == null ? null : waiting.row()) == LineKind.UPDATE;
             applyHooks();
         } catch (BadInputException e) {
-            if (line.wholeText().isBlank()) {
+            if (isBlank()) {
                 oldImage = waiting;
                 return;
             }
@@ -163,13 +163,22 @@ public final class ChangeReader {
     }
 
     private LineKind parseLine(@Nullable PackedRow oldRow) {
+        boolean isHeader = parser.layout.header() && header.isEmpty() && !isBlank();
+        if (isHeader) {
+            // Even a faulty header is taken as one, or the first row would be.
+            header = line.fault() != null
+                    ? List.of("")
+                    : IntStream.range(0, line.fields())
+                            .mapToObj(field -> line.text(field).strip())
+                            .toList();
+        }
         if (line.fault() != null) {
             throw new BadInputException(line.fault());
         }
-        if (parser.layout.header() && header.isEmpty()) {
-            header = IntStream.range(0, line.fields())
-                    .mapToObj(field -> line.text(field).strip())
-                    .toList();
+        if (isHeader) {
+            if (line.wholeText().contains("\r")) {
+                throw new BadInputException("the header holds a carriage return" + Hints.forLine(line, parser));
+            }
             return LineKind.SKIP;
         }
         LineKind kind = lines.kindOf(line);
@@ -192,6 +201,14 @@ public final class ChangeReader {
                     changes);
         }
         return table == null ? LineKind.SKIP : kind;
+    }
+
+    /** A spreadsheet saves an empty row as bare delimiters. That is no row in a feed whose every line has an operation. */
+    private boolean isBlank() {
+        return line.fault() == null
+                && (line.fields() == 1 || parser.layout.has(LineLayout.Role.OP))
+                && IntStream.range(0, line.fields())
+                        .allMatch(field -> line.text(field).isBlank());
     }
 
     /** The update is in the next message. Deleting now is right as long as that update brings the whole row. */

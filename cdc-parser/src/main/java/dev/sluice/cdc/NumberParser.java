@@ -18,6 +18,9 @@ final class NumberParser {
     private static final int SAFE_DIGITS = 18;
     private static final long[] POWERS_OF_TEN =
             LongStream.iterate(1, power -> power * 10).limit(SAFE_DIGITS + 1).toArray();
+    /** As in 7.0, but not 7.000, where the point may mark thousands. */
+    private static final Pattern ZERO_FRACTION = Pattern.compile("\\.(0{1,2}|0{4,})");
+
     private static final Pattern NOT_FINITE = Pattern.compile("nan|[+-]?inf(inity)?", Pattern.CASE_INSENSITIVE);
 
     private static final String NOT_A_NUMBER = "is not a number; write it like -1234.5, or give the column a pattern";
@@ -30,6 +33,9 @@ final class NumberParser {
         for (int at = first; at < to; at++) {
             int digit = bytes[at] - '0';
             if (digit < 0 || digit > 9) {
+                if (at > first && ZERO_FRACTION.matcher(text(bytes, at, to)).matches()) {
+                    return parseLong(bytes, from, at);
+                }
                 throw notAnInteger();
             }
             value = value * 10 + digit;

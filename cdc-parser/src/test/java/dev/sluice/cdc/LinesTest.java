@@ -22,7 +22,7 @@ class LinesTest {
 
     @Test
     void howAFileWasSavedChangesNothing() {
-        assertThat(Reading.of(Reading.plain(), ITEMS, "\uFEFFi|1|a|2\r\n\r\n  \n U |1|b|\r\nd|1\nD|1|b|3\r")
+        assertThat(Reading.of(Reading.plain(), ITEMS, "\uFEFFi|1|a|2\r\n\r\n|||\n  \n U |1|b|\r\nd|1\nD|1|b|3\r")
                         .clean())
                 .containsExactly("INSERT[1, a, 2]", "UPSERT[1, b, null]", "DELETE[1, ?, ?]", "DELETE[1, b, 3]");
     }
@@ -45,6 +45,16 @@ class LinesTest {
         assertThat(reading.onlyFault()).contains("in, line 3: ", cause);
         assertThat(reading.bad().get(0).inputText()).isEqualTo(line);
         assertThat(reading.shown()).containsExactly("INSERT[1, two\nlines, 1]", "INSERT[3, c, 3]");
+    }
+
+    @Test
+    void aFaultyHeaderHidesNoRows() {
+        assertThat(Reading.of(Reading.plain().header(true), ITEMS, "op|id|name|n\rI|1|a|2\r")
+                        .onlyFault())
+                .contains("lone CR");
+        assertThat(Reading.of(Reading.plain().header(true).quote('"'), ITEMS, "op|\"id|name|n\nI|1|a|2")
+                        .bad())
+                .hasSize(2);
     }
 
     @Test

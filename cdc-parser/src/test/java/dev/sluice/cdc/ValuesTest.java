@@ -17,6 +17,7 @@ class ValuesTest {
             int64|-9223372036854775808|-9223372036854775808
             int8|' +007 '|7
             int32|''|null
+            int32|-7.0|-7
             int32|\\N|null
             string|''|''
             string|' a '|' a '

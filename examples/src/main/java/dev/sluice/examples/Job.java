@@ -40,7 +40,7 @@ public interface Job {
                 .toList();
     }
 
-    /** Submits the job: to the cluster under {@code flink run}, and otherwise to a Flink inside this JVM. */
+    /** Submits the job to a Flink inside this JVM. */
     default JobClient start(Settings settings) throws Exception {
         StreamExecutionEnvironment env = environment(settings);
         define(env, settings);
