@@ -37,7 +37,7 @@ final class CacheSuite {
         results.ratio("cache-lookup-vs-flink", large, "lookups/s", "sluice", "flink-partial", "flink-full");
         results.addWorst(
                 "cache-memory-vs-flink",
-                all,
+                large,
                 scenario -> Math.min(
                                 results.median(scenario, "flink-partial", "bytes/row"),
                                 results.median(scenario, "flink-full", "bytes/row"))

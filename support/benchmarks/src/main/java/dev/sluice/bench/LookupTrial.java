@@ -40,7 +40,10 @@ final class LookupTrial {
             double rows = (double) data.rows() * copies.size();
             Trial.report("loaded rows/s", rows / Trial.secondsSince(start));
             if (!trial.contender().equals("bare-scan")) {
-                Trial.report("bytes/row", (retainedBytes() - before) / rows);
+                // Beside a small table, what the client's threads release meanwhile would outweigh the rows.
+                if (repeats == 0) {
+                    Trial.report("bytes/row", (retainedBytes() - before) / rows);
+                }
                 prober.ratePerSecond(copies.get(0), 1);
                 Trial.report("lookups/s", prober.ratePerSecond(copies.get(0), 2));
             }

@@ -30,7 +30,7 @@ final class RefreshTrial {
             KuduTable table = client.openTable(trial.text("table"));
             Lookups.Loaded cache =
                     Lookups.sluice(KuduDimension.of(KuduCluster.at(trial.text("masters")), table.getName())
-                            .refreshEvery(Duration.ofSeconds(7))
+                            .refreshEvery(Duration.ofSeconds(15))
                             .incrementalByDiffScan()
                             .build());
             Thread loader = Thread.getAllStackTraces().keySet().stream()
@@ -41,10 +41,13 @@ final class RefreshTrial {
             Phase refreshing = new Phase();
             for (int round = 0; round < REFRESHES; round++) {
                 update(client, table, data);
+                // The steady phase must start between two refreshes.
+                new Phase().runWhile(prober, cache, () -> !isAsleep(loader));
                 prober.ratePerSecond(cache, 0.5);
                 steady.runWhile(prober, cache, () -> isAsleep(loader));
                 refreshing.runWhile(prober, cache, () -> !isAsleep(loader));
             }
+            checkState(steady.seconds > 0, "Kudu refreshes too slowly to leave a pause; run on a quieter machine");
             Trial.report("joins/s steady", steady.lookups / steady.seconds);
             Trial.report("joins/s in refresh", refreshing.lookups / refreshing.seconds);
             Trial.report("seconds per refresh", refreshing.seconds / REFRESHES);

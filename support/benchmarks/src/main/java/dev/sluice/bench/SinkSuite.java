@@ -35,7 +35,8 @@ final class SinkSuite {
                         Map.of("masters", kudu.masters()));
             }
             trial(session, kudu, "wide-unique-256m", "sluice", SECONDS_PER_TRIAL);
-            trial(session, kudu, "wide-unique-256m-ten-times", "sluice", 10 * SECONDS_PER_TRIAL);
+            // A short trial's rows include those buffered at its end, so ten times as many take longer than ten times.
+            trial(session, kudu, "wide-unique-256m-ten-times", "sluice", 14 * SECONDS_PER_TRIAL);
         }
         for (String keys : List.of("skewed", "unique")) {
             for (String peer : List.of("default", "tuned")) {
