@@ -23,6 +23,7 @@
     <module>kudu-sink</module>
     <module>kudu-dimension-cache</module>
     <module>kafka-router-sink</module>
+    <module>kudu-sql</module>
     <module>examples</module>
     <module>support/flink-1.20</module>
     <module>support/benchmarks</module>
@@ -32,6 +33,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <build.folder>target</build.folder>
+    <sluice.samples>${maven.multiModuleProjectDirectory}/../shared/samples</sluice.samples>
+    <shade.phase>package</shade.phase>
 
     <flink.version>2.2.1</flink.version>
     <flink-kafka.version>5.0.0-2.2</flink-kafka.version>
@@ -128,6 +131,31 @@
         <artifactId>fastcsv</artifactId>
         <version>4.1.0</version>
       </dependency>
+      <dependency>
+        <groupId>org.apache.flink</groupId>
+        <artifactId>flink-table-api-java-bridge</artifactId>
+        <version>${flink.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.flink</groupId>
+        <artifactId>flink-table-planner-loader</artifactId>
+        <version>${flink.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.flink</groupId>
+        <artifactId>flink-table-runtime</artifactId>
+        <version>${flink.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.flink</groupId>
+        <artifactId>flink-json</artifactId>
+        <version>${flink.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.flink</groupId>
+        <artifactId>flink-runtime-web</artifactId>
+        <version>${flink.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -186,6 +214,44 @@
           <version>3.5.1</version>
         </plugin>
         <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.1</version>
+          <executions>
+            <execution>
+              <id>shade</id>
+              <phase>${shade.phase}</phase>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+              <configuration>
+                <shadedArtifactAttached>true</shadedArtifactAttached>
+                <createDependencyReducedPom>false</createDependencyReducedPom>
+                <artifactSet>
+                  <excludes>
+                    <exclude>org.slf4j:*</exclude>
+                    <exclude>org.jspecify:*</exclude>
+                    <exclude>com.google.errorprone:*</exclude>
+                    <exclude>com.google.j2objc:*</exclude>
+                  </excludes>
+                </artifactSet>
+                <filters>
+                  <filter>
+                    <artifact>*:*</artifact>
+                    <excludes>
+                      <exclude>META-INF/MANIFEST.MF</exclude>
+                      <exclude>**/module-info.class</exclude>
+                    </excludes>
+                  </filter>
+                </filters>
+                <transformers>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
+                </transformers>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
@@ -195,6 +261,7 @@
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <systemPropertyVariables>
               <flink.version>${flink.version}</flink.version>
+              <sluice.samples>${sluice.samples}</sluice.samples>
               <log4j2.level>WARN</log4j2.level>
               <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
@@ -233,6 +300,7 @@
       <properties>
         <build.folder>target/launcher</build.folder>
         <skipTests>true</skipTests>
+        <shade.phase>none</shade.phase>
       </properties>
     </profile>
     <profile>

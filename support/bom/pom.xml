@@ -16,6 +16,7 @@
     <kudu-sink.version>0.1.0</kudu-sink.version>
     <kudu-dimension-cache.version>0.1.0</kudu-dimension-cache.version>
     <kafka-router-sink.version>0.1.0</kafka-router-sink.version>
+    <kudu-sql.version>0.1.0</kudu-sql.version>
   </properties>
 
   <dependencyManagement>
@@ -54,6 +55,11 @@
         <groupId>dev.sluice</groupId>
         <artifactId>kafka-router-sink</artifactId>
         <version>${kafka-router-sink.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.sluice</groupId>
+        <artifactId>kudu-sql</artifactId>
+        <version>${kudu-sql.version}</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

@@ -17,6 +17,7 @@ import org.apache.flink.connector.file.src.FileSourceSplit;
 import org.apache.flink.connector.file.src.assigners.FileSplitAssigner;
 import org.apache.flink.connector.file.src.impl.StreamFormatAdapter;
 import org.apache.flink.connector.file.src.reader.BulkFormat;
+import org.apache.flink.connector.file.src.reader.SimpleStreamFormat;
 import org.apache.flink.connector.file.src.reader.StreamFormat;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.streaming.api.datastream.DataStreamSource;
@@ -41,13 +42,18 @@ public final class CdcFiles {
         return add(env, source(parser, path).monitorContinuously(interval), path);
     }
 
-    /** Returns the parser as a format for a {@code FileSource} of your own. Its errors name the line, but cannot name the file. */
-    public static StreamFormat<Change> format(CdcParser parser) {
+    /** Returns the parser as a format for a {@code FileSource} of your own. Its errors name the line; see {@link #naming} for the file. */
+    public static SimpleStreamFormat<Change> format(CdcParser parser) {
         return new CdcFileFormat(parser);
     }
 
+    /** Wraps {@link #format}, or a format built on it, so that its errors name the file. */
+    public static <T> BulkFormat<T, FileSourceSplit> naming(StreamFormat<T> format) {
+        return new Named<>(new StreamFormatAdapter<>(format));
+    }
+
     private static FileSource.FileSourceBuilder<Change> source(CdcParser parser, String path) {
-        return FileSource.forBulkFileFormat(new Named(new StreamFormatAdapter<>(format(parser))), new Path(path))
+        return FileSource.forBulkFileFormat(naming(format(parser)), new Path(path))
                 .setSplitAssigner(InPathOrder::new);
     }
 
@@ -59,14 +65,14 @@ public final class CdcFiles {
         return changes;
     }
 
-    private record Named(StreamFormatAdapter<Change> format) implements BulkFormat<Change, FileSourceSplit> {
+    private record Named<T>(StreamFormatAdapter<T> format) implements BulkFormat<T, FileSourceSplit> {
         @Override
-        public BulkFormat.Reader<Change> createReader(Configuration config, FileSourceSplit file) throws IOException {
+        public BulkFormat.Reader<T> createReader(Configuration config, FileSourceSplit file) throws IOException {
             return format.createReader(naming(file, config), file);
         }
 
         @Override
-        public BulkFormat.Reader<Change> restoreReader(Configuration config, FileSourceSplit file) throws IOException {
+        public BulkFormat.Reader<T> restoreReader(Configuration config, FileSourceSplit file) throws IOException {
             return format.restoreReader(naming(file, config), file);
         }
 
@@ -76,7 +82,7 @@ public final class CdcFiles {
         }
 
         @Override
-        public TypeInformation<Change> getProducedType() {
+        public TypeInformation<T> getProducedType() {
             return format.getProducedType();
         }
 

@@ -237,6 +237,11 @@ public final class CdcParserBuilder {
         return layout().has(LineLayout.Role.TABLE);
     }
 
+    /** Returns whether the fields include the operation, without which every line is an insert. */
+    public boolean linesNameTheirOperation() {
+        return layout().has(LineLayout.Role.OP);
+    }
+
     private LineLayout layout() {
         return LineLayout.of(
                 fields, skipFields, skipTrailingFields, columns, optionalColumns, header, codes, truncates);

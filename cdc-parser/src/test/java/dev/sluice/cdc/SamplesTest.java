@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Public sample files. They are other people's, so they are read from a folder beside the project, where there is one. */
 @EnabledIf("samplesArePresent")
 class SamplesTest {
-    private static final Path SAMPLES = Path.of(System.getProperty("sluice.samples", "../../shared/samples"));
+    private static final Path SAMPLES = Path.of(System.getProperty("sluice.samples"));
 
     static boolean samplesArePresent() {
         return Files.isDirectory(SAMPLES);

@@ -5,7 +5,7 @@ import dev.sluice.cdc.CdcParser;
 import dev.sluice.cdc.CdcParserBuilder;
 import dev.sluice.core.Change;
 import dev.sluice.core.Message;
-import dev.sluice.examples.settings.Parsers;
+import dev.sluice.core.internal.Parsers;
 import dev.sluice.examples.settings.Setting;
 import dev.sluice.examples.settings.Settings;
 import dev.sluice.examples.settings.WrongSetting;

@@ -4,7 +4,7 @@ import dev.sluice.cdc.CdcParserBuilder;
 import dev.sluice.core.DeadLetterDestination;
 import dev.sluice.core.DeadLetterFolder;
 import dev.sluice.core.ErrorBudget;
-import dev.sluice.examples.settings.Parsers;
+import dev.sluice.core.internal.Parsers;
 import dev.sluice.examples.settings.Setting;
 import dev.sluice.examples.settings.Settings;
 import dev.sluice.examples.settings.WrongSetting;

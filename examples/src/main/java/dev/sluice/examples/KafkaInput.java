@@ -2,7 +2,7 @@ package dev.sluice.examples;
 
 import dev.sluice.cdc.KafkaMessages;
 import dev.sluice.core.Message;
-import dev.sluice.examples.settings.Parsers;
+import dev.sluice.core.internal.Parsers;
 import dev.sluice.examples.settings.Setting;
 import dev.sluice.examples.settings.Settings;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.sluice.examples;
 
-import dev.sluice.examples.settings.Parsers;
+import dev.sluice.core.internal.Parsers;
 import dev.sluice.examples.settings.Setting;
 import dev.sluice.examples.settings.Settings;
 import dev.sluice.kudu.KuduCluster;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import dev.sluice.core.Message;
-import dev.sluice.examples.settings.Parsers;
+import dev.sluice.core.internal.Parsers;
 import dev.sluice.examples.settings.Setting;
 import dev.sluice.examples.settings.Settings;
 import dev.sluice.router.KafkaRouter;

@@ -3,6 +3,7 @@ package dev.sluice.dimension;
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 
+import dev.sluice.core.PackedRow;
 import dev.sluice.core.internal.Checks;
 import dev.sluice.core.internal.Streams;
 import java.io.Serializable;
@@ -13,13 +14,14 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.api.java.typeutils.TypeExtractor;
+import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 
 /**
  * The joins of a {@link KuduDimension}, with its rows as {@code D}.
  *
- * <p>A key selector returns one value, or for several key columns a {@code List}, {@code Tuple} or {@code Row} of values in
+ * <p>A key selector returns one value, or for several key columns a {@code List}, {@code Tuple}, {@code Row} or {@link PackedRow} of values in
  * their order. A key with a null in it matches nothing. An event that matches several rows is joined to each, in no set order.
  */
 public sealed class Dimension<D> implements Serializable permits KuduDimension {
@@ -78,14 +80,15 @@ public sealed class Dimension<D> implements Serializable permits KuduDimension {
      * result in {@code close}. It needs {@link Placement#SHARED} and no read-through.
      */
     public DimensionCache<D> open(RuntimeContext context) throws InterruptedException {
+        return open(context.getMetricGroup());
+    }
+
+    /** Like {@link #open(RuntimeContext)}, for a function that is given only its subtask's metrics, as in SQL. */
+    public DimensionCache<D> open(MetricGroup subtask) throws InterruptedException {
         checkState(
                 definition.placement() == Placement.SHARED && definition.readThrough() == null,
                 "Only a shared dimension without read-through can be opened in a function; use one of the joins");
-        return new DimensionCache<>(
-                SharedRefreshers.acquire(definition, context.getJobInfo().getJobId()),
-                rowType,
-                definition,
-                context.getMetricGroup());
+        return new DimensionCache<>(SharedRefreshers.acquire(definition, subtask), rowType, definition, subtask);
     }
 
     private <E, O> TypeInformation<O> resultType(DataStream<E> events, JoinFunction<E, D, O> join) {

@@ -40,7 +40,10 @@ public final class DimensionCache<D> implements AutoCloseable {
 
     /** Returns the rows with this key, all from one snapshot. */
     public List<D> getAll(@Nullable Object key) {
-        return rowsOf(key).stream().map(lookup::convert).toList();
+        List<PackedRow> rows = rowsOf(key);
+        return rows.size() == 1
+                ? List.of(lookup.convert(rows.get(0)))
+                : rows.stream().map(lookup::convert).toList();
     }
 
     private List<PackedRow> rowsOf(@Nullable Object key) {

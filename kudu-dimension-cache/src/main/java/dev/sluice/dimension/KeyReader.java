@@ -3,6 +3,7 @@ package dev.sluice.dimension;
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.PackedRow;
 import dev.sluice.core.RowBuilder;
+import dev.sluice.core.TableSchema;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.api.java.tuple.Tuple;
@@ -15,6 +16,7 @@ final class KeyReader {
     final boolean isOneInteger;
 
     private final RowBuilder key;
+    private @Nullable TableSchema accepted;
 
     KeyReader(Layout layout) {
         key = new RowBuilder(layout.schema().project(layout.joinKeys()));
@@ -28,6 +30,13 @@ final class KeyReader {
 
         if (value instanceof String || value instanceof Long || value == null) {
             return value != null && set(0, 1, value) ? key.build() : null;
+        }
+        if (value instanceof PackedRow row) {
+            return isKey(row)
+                    ? row
+                    : read(IntStream.range(0, row.schema().size())
+                            .mapToObj(row::get)
+                            .toList());
         }
         List<?> parts = value instanceof List<?> list
                 ? list
@@ -46,6 +55,18 @@ final class KeyReader {
             }
         }
         return key.build();
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Keys from one place share their schema, and comparing two is slow.
+    private boolean isKey(PackedRow row) {
+        if (row.schema() != accepted && row.schema().equals(key.schema())) {
+            accepted = row.schema();
+        }
+        boolean whole = row.schema() == accepted;
+        for (int i = 0; whole && i < columns.length; i++) {
+            whole = row.hasValue(i);
+        }
+        return whole;
     }
 
     private boolean set(int column, int given, @Nullable Object part) {

@@ -23,8 +23,7 @@ final class LoadingJoinOperator<E, D, O> extends JoinOperator<E, D, O> implement
         super.open();
         Definition definition = plan.definition();
         if (definition.placement() == Placement.SHARED) {
-            lease = SharedRefreshers.acquire(
-                    definition, getRuntimeContext().getJobInfo().getJobId());
+            lease = SharedRefreshers.acquire(definition, getMetricGroup());
         } else {
             Refresher own = new Refresher(
                     definition, KeyHasher.ownedBy(getRuntimeContext().getTaskInfo()), () -> {});

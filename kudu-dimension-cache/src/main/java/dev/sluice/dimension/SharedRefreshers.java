@@ -3,14 +3,15 @@ package dev.sluice.dimension;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
-import org.apache.flink.api.common.JobID;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.runtime.metrics.scope.ScopeFormat;
 
 /** Gives all subtasks of one job in this JVM the same copy of a dimension, for as long as any of them uses it. */
 final class SharedRefreshers {
     /** One subtask's use of a refresher. */
     record Lease(Refresher refresher, Runnable release) {}
 
-    private record Name(JobID job, UUID dimension) {}
+    private record Name(String job, UUID dimension) {}
 
     private static final class Shared {
         final Refresher refresher;
@@ -25,8 +26,8 @@ final class SharedRefreshers {
 
     private SharedRefreshers() {}
 
-    static synchronized Lease acquire(Definition definition, JobID job) {
-        Name name = new Name(job, definition.id());
+    static synchronized Lease acquire(Definition definition, MetricGroup subtask) {
+        Name name = new Name(subtask.getAllVariables().getOrDefault(ScopeFormat.SCOPE_JOB_ID, ""), definition.id());
         // A restarted subtask must not inherit a failure from neighbours that are still closing.
         Shared shared = IN_USE.compute(
                 name, (key, known) -> known == null || known.refresher.hasFailed() ? new Shared(definition) : known);

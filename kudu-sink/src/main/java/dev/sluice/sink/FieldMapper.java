@@ -39,13 +39,16 @@ abstract class FieldMapper<T> implements ChangeMapper<T> {
 
     abstract @Nullable Object field(T input, int index);
 
+    void copy(T input, int index, RowBuilder row, int column) {
+        row.set(column, field(input, index));
+    }
+
     final PackedRow toRow(T input, RowBuilder row) {
         int[] columns = columnsOf(input);
         try {
             for (int i = 0; i < columns.length; i++) {
-                Object value = field(input, i);
-                if (value != null || !nullsAreMissing) {
-                    row.set(columns[i], value);
+                if (!nullsAreMissing || field(input, i) != null) {
+                    copy(input, i, row, columns[i]);
                 }
             }
             return row.build();

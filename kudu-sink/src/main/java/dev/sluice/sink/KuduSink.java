@@ -52,6 +52,13 @@ public final class KuduSink<T> implements Sink<T>, SupportsPreWriteTopology<T> {
         return new KuduSinkBuilder<>(kudu, table, FlinkRowMapper::new);
     }
 
+    /** Applies any other records that have a {@link RowKind}, as {@link #forRows} does. {@code kudu-sql} offers it for {@code RowData}. */
+    public static <T> KuduSinkBuilder<T> forChangelog(KuduCluster kudu, String table, Changelog<T> changelog) {
+        Checks.serializable("The changelog", changelog);
+        return new KuduSinkBuilder<>(
+                kudu, table, (schema, input, options) -> new ChangelogMapper<>(schema, changelog, options));
+    }
+
     /** Writes the changes that a mapper makes of each input. The builder that the mapper is handed has this table's schema. */
     public static <T> KuduSinkBuilder<T> forMapper(KuduCluster kudu, String table, ChangeMapper<T> mapper) {
         Checks.serializable("The mapper", mapper);

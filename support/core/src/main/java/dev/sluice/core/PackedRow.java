@@ -159,6 +159,12 @@ public final class PackedRow {
         return hasValue(column) ? Arrays.copyOfRange(bytes, start(column), end(column)) : null;
     }
 
+    /** Returns where a cell starts in {@link #packedBytes()}. */
+    @Internal
+    public int offsetOf(int column) {
+        return start(column);
+    }
+
     /** Returns the number of bytes that a cell takes. */
     public int lengthOf(int column) {
         return end(column) - start(column);

@@ -7,12 +7,14 @@ import com.google.common.collect.ImmutableList;
 import dev.sluice.core.SchemaProvider;
 import dev.sluice.core.TableSchema;
 import dev.sluice.core.internal.Checks;
+import dev.sluice.kudu.internal.KerberosLogin;
 import dev.sluice.kudu.internal.KuduConnection;
 import dev.sluice.kudu.internal.KuduTypes;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** The address of a Kudu cluster. Immutable and serializable; it holds no connection. */
@@ -22,8 +24,10 @@ public final class KuduCluster implements Serializable {
 
     private final ImmutableList<String> masters;
     private final Duration timeout;
+    private final KerberosLogin.@Nullable Keytab keytab;
 
-    private KuduCluster(List<String> masters, Duration timeout) {
+    private KuduCluster(List<String> masters, Duration timeout, KerberosLogin.@Nullable Keytab keytab) {
+        this.keytab = keytab;
         this.masters = ImmutableList.copyOf(masters);
         this.timeout = timeout;
     }
@@ -38,12 +42,25 @@ public final class KuduCluster implements Serializable {
                                 .allMatch(address -> address.matches("([\\w.-]+|\\[[\\w:.]+])(:\\d{1,5})?")),
                 "'%s' is not a list of Kudu masters; write it like master-1:7051,master-2:7051",
                 masters);
-        return new KuduCluster(addresses, DEFAULT_TIMEOUT);
+        return new KuduCluster(addresses, DEFAULT_TIMEOUT, null);
     }
 
     /** Returns this cluster with another limit on one request, the client's own retries included. The default is 30 s. */
     public KuduCluster withTimeout(Duration requestTimeout) {
-        return new KuduCluster(masters, Checks.positive("The Kudu timeout", requestTimeout));
+        return new KuduCluster(masters, Checks.positive("The Kudu timeout", requestTimeout), keytab);
+    }
+
+    /**
+     * Returns this cluster with a Kerberos identity, which stays logged in. Only the path travels with the job, so the keytab must be there on
+     * every machine. Without this, Flink's own Kerberos settings apply if {@code security.kerberos.login.contexts} includes {@code KuduClient}.
+     */
+    public KuduCluster withKeytab(String principal, String path) {
+        return new KuduCluster(masters, timeout, new KerberosLogin.Keytab(principal, path));
+    }
+
+    @Internal
+    public KerberosLogin.@Nullable Keytab keytab() {
+        return keytab;
     }
 
     public List<String> masters() {
@@ -69,12 +86,15 @@ public final class KuduCluster implements Serializable {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof KuduCluster that && masters.equals(that.masters) && timeout.equals(that.timeout);
+        return other instanceof KuduCluster that
+                && masters.equals(that.masters)
+                && timeout.equals(that.timeout)
+                && Objects.equals(keytab, that.keytab);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(masters, timeout);
+        return Objects.hash(masters, timeout, keytab);
     }
 
     @Override

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * table is hashed on its primary key into four tablets.
  */
 public final class NewTable {
-    private static final int DEFAULT_BUCKETS = 4;
+    public static final int DEFAULT_BUCKETS = 4;
 
     private final TableSchema schema;
     private final RowBuilder defaults;

@@ -10,6 +10,7 @@ import org.apache.kudu.client.AsyncKuduClient;
 import org.apache.kudu.client.KuduClient;
 import org.apache.kudu.client.KuduException;
 import org.apache.kudu.client.KuduTable;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,6 +20,7 @@ public final class KuduConnection implements AutoCloseable {
     private static final long CLOSE_TIMEOUT_MILLIS = 2000;
 
     private final KuduCluster cluster;
+    private final @Nullable KerberosLogin login;
     private final AsyncKuduClient client;
 
     /** Work that needs a connection. */
@@ -29,12 +31,13 @@ public final class KuduConnection implements AutoCloseable {
     public KuduConnection(KuduCluster cluster) {
         this.cluster = cluster;
         long timeout = cluster.timeout().toMillis();
-        client = new AsyncKuduClient.AsyncKuduClientBuilder(cluster.masters())
+        AsyncKuduClient.AsyncKuduClientBuilder builder = new AsyncKuduClient.AsyncKuduClientBuilder(cluster.masters())
                 .workerCount(1)
                 .disableStatistics()
                 .defaultOperationTimeoutMs(timeout)
-                .defaultAdminOperationTimeoutMs(timeout)
-                .build();
+                .defaultAdminOperationTimeoutMs(timeout);
+        login = KerberosLogin.start(cluster.keytab());
+        client = login == null ? builder.build() : login.build(builder);
     }
 
     /** Connects for one call. */
@@ -42,11 +45,20 @@ public final class KuduConnection implements AutoCloseable {
         try (KuduConnection kudu = new KuduConnection(cluster)) {
             return call.run(kudu);
         } catch (KuduException e) {
-            String advice = e.getStatus().isInvalidArgument()
-                    ? "refused the request"
-                    : "did not answer; check the masters' addresses and that they run";
-            throw new UncheckedIOException("Kudu at %s %s: %s".formatted(cluster, advice, e.getMessage()), e);
+
+            throw new UncheckedIOException("Kudu at %s %s: %s".formatted(cluster, adviceOn(e), e.getMessage()), e);
         }
+    }
+
+    private static String adviceOn(KuduException failure) {
+        // A failed negotiation arrives under several statuses.
+        if (failure.getStatus().isNotAuthorized()
+                || String.valueOf(failure.getMessage()).contains("authenticat")) {
+            return "did not admit this client; give it a keytab, or add KuduClient to Flink's security.kerberos.login.contexts, and check the principal's rights";
+        }
+        return failure.getStatus().isInvalidArgument()
+                ? "refused the request"
+                : "did not answer; check the masters' addresses and that they run";
     }
 
     /** Waits for an answer of the asynchronous client, which ends every request by its own timeout. */
@@ -101,6 +113,9 @@ public final class KuduConnection implements AutoCloseable {
         } catch (Exception e) {
             LOG.warn("The client of Kudu at {} did not close cleanly", cluster, e);
         } finally {
+            if (login != null) {
+                login.close();
+            }
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }

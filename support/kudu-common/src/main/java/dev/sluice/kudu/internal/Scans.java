@@ -1,7 +1,5 @@
 package dev.sluice.kudu.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.stumbleupon.async.Deferred;
 import dev.sluice.core.PackedRow;
 import dev.sluice.core.RowBuilder;
@@ -42,14 +40,24 @@ public final class Scans {
         forEachBatch(scan.setProjectedColumnNames(schema.names()), batch -> {
             for (RowResult result : batch) {
                 boolean deleted = result.hasIsDeleted() && result.isDeleted();
-                for (int i = 0; i < schema.size(); i++) {
-                    if (!deleted || schema.column(i).key()) {
-                        decode(result, i, row);
-                    }
-                }
-                handler.accept(row.build(), deleted);
+                handler.accept(deleted ? toKey(result, row) : toRow(result, row), deleted);
             }
         });
+    }
+
+    /** Converts the result of a scan that uses the columnar format and has the builder's columns. */
+    public static PackedRow toRow(RowResult result, RowBuilder row) {
+        for (int i = 0; i < row.schema().size(); i++) {
+            decode(result, i, row);
+        }
+        return row.build();
+    }
+
+    private static PackedRow toKey(RowResult result, RowBuilder row) {
+        for (int column : row.schema().keyIndexes()) {
+            decode(result, column, row);
+        }
+        return row.build();
     }
 
     /** Counts a scan's rows without fetching any. */
@@ -64,6 +72,7 @@ public final class Scans {
             throws IOException, InterruptedException {
         AsyncKuduScanner scanner = scan.build();
         scanner.setReuseRowResult(true);
+        scanner.setRowDataFormat(AsyncKuduScanner.RowDataFormat.COLUMNAR);
         Deferred<RowResultIterator> next = scanner.hasMoreRows() ? scanner.nextRows() : null;
         while (next != null) {
             RowResultIterator batch = KuduConnection.await(next);
@@ -88,13 +97,11 @@ public final class Scans {
             case FLOAT -> row.setFloat(column, result.getFloat(column));
             case DOUBLE -> row.setDouble(column, result.getDouble(column));
             case DECIMAL -> row.set(column, result.getDecimal(column));
-            case STRING -> setBytes(row, column, result.getString(column).getBytes(UTF_8));
-            case VARCHAR -> setBytes(row, column, result.getVarchar(column).getBytes(UTF_8));
-            case BINARY -> setBytes(row, column, result.getBinaryCopy(column));
+            // Only the columnar format hands over text as the bytes that it is.
+            case STRING, VARCHAR, BINARY -> {
+                byte[] bytes = result.getBinaryCopy(column);
+                row.setBytes(column, bytes, 0, bytes.length);
+            }
         }
-    }
-
-    private static void setBytes(RowBuilder row, int column, byte[] bytes) {
-        row.setBytes(column, bytes, 0, bytes.length);
     }
 }

@@ -1,4 +1,4 @@
-package dev.sluice.examples.settings;
+package dev.sluice.core.internal;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.util.TimeUtils;
 
-/** Reads the kinds of value that settings have, for {@link Settings#get(Setting, Function)}. */
+/** Reads the kinds of value that settings have when they are given as text. */
 public final class Parsers {
     private static final Pattern TYPED_CHARACTER = Pattern.compile("\\\\(?:t|u(\\p{XDigit}{4})|x(\\p{XDigit}{2}))");
 

@@ -1,0 +1,25 @@
+package dev.sluice.sink;
+
+import dev.sluice.core.RowBuilder;
+import dev.sluice.core.TableSchema;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
+
+/** Tells {@link KuduSink#forChangelog} how to read records that have a {@link RowKind} and named fields. */
+public interface Changelog<T> extends Serializable {
+    /** Returns the fields' names, which are matched to columns as {@link TableSchema#match} does. */
+    List<String> fieldNames();
+
+    RowKind kindOf(T record);
+
+    /** Returns a field as a class that {@link RowBuilder#set(int, Object)} takes. */
+    @Nullable
+    Object get(T record, int field);
+
+    /** Sets a cell from a field. Override it to save making the object. */
+    default void copy(T record, int field, RowBuilder row, int column) {
+        row.set(column, get(record, field));
+    }
+}

@@ -1,0 +1,158 @@
+package dev.sluice.sql;
+
+import dev.sluice.core.BadInputException;
+import dev.sluice.core.Column;
+import dev.sluice.core.ColumnType;
+import dev.sluice.core.RowBuilder;
+import dev.sluice.core.TableSchema;
+import dev.sluice.kudu.KuduFilter;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.apache.flink.table.expressions.CallExpression;
+import org.apache.flink.table.expressions.FieldReferenceExpression;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.expressions.ValueLiteralExpression;
+import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
+import org.apache.flink.table.functions.FunctionDefinition;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+
+/** Translates the conditions that Kudu can evaluate with Flink's own result. */
+record Filters(TableSchema table) {
+    /** A filter that passes every row that the condition does, and if it is exact, no other. */
+    record Pushed(KuduFilter filter, boolean exact) {}
+
+    private record Comparison(
+            BiFunction<String, Object, KuduFilter> columnFirst, BiFunction<String, Object, KuduFilter> valueFirst) {}
+
+    private record Operands(Column column, Object value, boolean columnFirst) {}
+
+    private static final Map<FunctionDefinition, Comparison> COMPARISONS = Map.of(
+            BuiltInFunctionDefinitions.EQUALS, new Comparison(KuduFilter::equalTo, KuduFilter::equalTo),
+            BuiltInFunctionDefinitions.LESS_THAN, new Comparison(KuduFilter::lessThan, KuduFilter::greaterThan),
+            BuiltInFunctionDefinitions.LESS_THAN_OR_EQUAL, new Comparison(KuduFilter::atMost, KuduFilter::atLeast),
+            BuiltInFunctionDefinitions.GREATER_THAN, new Comparison(KuduFilter::greaterThan, KuduFilter::lessThan),
+            BuiltInFunctionDefinitions.GREATER_THAN_OR_EQUAL, new Comparison(KuduFilter::atLeast, KuduFilter::atMost));
+
+    Optional<Pushed> translate(ResolvedExpression condition) {
+        if (condition instanceof FieldReferenceExpression flag) {
+            return exact(KuduFilter.equalTo(flag.getName(), true));
+        }
+        if (!(condition instanceof CallExpression call)) {
+            return Optional.empty();
+        }
+        FunctionDefinition function = call.getFunctionDefinition();
+        if (call.getChildren().size() == 1 && call.getChildren().get(0) instanceof FieldReferenceExpression field) {
+            return onOneColumn(function, field.getName());
+        }
+        if (function == BuiltInFunctionDefinitions.OR) {
+            return inList(call);
+        }
+        Comparison comparison = COMPARISONS.get(function);
+        return comparison == null
+                ? Optional.empty()
+                : operandsOf(call)
+                        .map(operands -> new Pushed(
+                                (operands.columnFirst() ? comparison.columnFirst() : comparison.valueFirst())
+                                        .apply(operands.column().name(), operands.value()),
+                                !isFloating(operands.column())));
+    }
+
+    private static Optional<Pushed> onOneColumn(FunctionDefinition function, String column) {
+        if (function == BuiltInFunctionDefinitions.IS_NULL) {
+            return exact(KuduFilter.isNull(column));
+        }
+        if (function == BuiltInFunctionDefinitions.IS_NOT_NULL) {
+            return exact(KuduFilter.isNotNull(column));
+        }
+        return function == BuiltInFunctionDefinitions.NOT ? exact(KuduFilter.equalTo(column, false)) : Optional.empty();
+    }
+
+    /** The planner writes {@code IN} as equalities joined by {@code OR}. */
+    private Optional<Pushed> inList(CallExpression or) {
+        List<Operands> equalities = new ArrayList<>();
+        Deque<ResolvedExpression> open = new ArrayDeque<>(or.getResolvedChildren());
+        while (!open.isEmpty()) {
+            if (!(open.pop() instanceof CallExpression call)) {
+                return Optional.empty();
+            }
+            if (call.getFunctionDefinition() == BuiltInFunctionDefinitions.OR) {
+                open.addAll(call.getResolvedChildren());
+                continue;
+            }
+            Optional<Operands> equality = call.getFunctionDefinition() == BuiltInFunctionDefinitions.EQUALS
+                    ? operandsOf(call)
+                    : Optional.empty();
+            if (equality.isEmpty()) {
+                return Optional.empty();
+            }
+            equalities.add(equality.get());
+        }
+        Column column = equalities.get(0).column();
+        return isFloating(column)
+                        || equalities.stream().anyMatch(each -> !each.column().equals(column))
+                ? Optional.empty()
+                : exact(KuduFilter.in(
+                        column.name(), equalities.stream().map(Operands::value).toArray()));
+    }
+
+    private Optional<Operands> operandsOf(CallExpression call) {
+        List<ResolvedExpression> sides = call.getResolvedChildren();
+        boolean columnFirst = sides.get(0) instanceof FieldReferenceExpression;
+        if (sides.get(columnFirst ? 0 : 1) instanceof FieldReferenceExpression field
+                && sides.get(columnFirst ? 1 : 0) instanceof ValueLiteralExpression literal) {
+            Column column = table.column(table.indexOf(field.getName()));
+            return valueOf(literal, field.getOutputDataType().getLogicalType(), column)
+                    .filter(value -> fits(column, value))
+                    .map(value -> new Operands(column, value, columnFirst));
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<Object> valueOf(ValueLiteralExpression literal, LogicalType declared, Column column) {
+        DataType type = literal.getOutputDataType();
+        Optional<Object> value =
+                literal.getValueAs(type.getLogicalType().getDefaultConversion()).map(Object.class::cast);
+        return switch (column.type()) {
+            // A coarser declaration hides digits that Kudu would compare, and another kind of time depends on the
+            // session's zone.
+            case TIMESTAMP ->
+                value.filter(time -> type.getLogicalType().is(declared.getTypeRoot())
+                        && LogicalTypeChecks.getPrecision(declared) >= SqlTypes.TIMESTAMP_PRECISION);
+            // The two zeros are one number to Flink and two to Kudu's client.
+            case FLOAT, DOUBLE ->
+                value.filter(Number.class::isInstance)
+                        .map(number -> ((Number) number).doubleValue())
+                        .filter(number -> number != 0
+                                && Double.isFinite(number)
+                                && (column.type() == ColumnType.DOUBLE || (double) number.floatValue() == number))
+                        .map(Object.class::cast);
+            // Against a floating literal, Flink rounds the column.
+            default -> value.filter(number -> !(number instanceof Double || number instanceof Float));
+        };
+    }
+
+    private boolean fits(Column column, Object value) {
+        try {
+            new RowBuilder(table).set(column.name(), value);
+            return true;
+        } catch (BadInputException e) {
+            return false;
+        }
+    }
+
+    /** Kudu takes NaN to equal everything, so Flink checks such rows again. */
+    private static boolean isFloating(Column column) {
+        return column.type() == ColumnType.FLOAT || column.type() == ColumnType.DOUBLE;
+    }
+
+    private static Optional<Pushed> exact(KuduFilter filter) {
+        return Optional.of(new Pushed(filter, true));
+    }
+}

@@ -1,0 +1,143 @@
+package dev.sluice.sql;
+
+import dev.sluice.core.TableSchema;
+import dev.sluice.kudu.KuduCluster;
+import dev.sluice.kudu.internal.KuduConnection;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.CatalogDatabase;
+import org.apache.flink.table.catalog.CatalogTable;
+import org.apache.flink.table.catalog.GenericInMemoryCatalog;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.catalog.exceptions.CatalogException;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
+import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
+import org.apache.flink.table.catalog.exceptions.TableNotExistException;
+import org.apache.flink.table.factories.FactoryUtil;
+
+/** A Kudu cluster's tables, as one database. Kudu stores no views or functions, so those last for the session. */
+final class KuduCatalog extends GenericInMemoryCatalog {
+    private final Map<String, String> connection;
+    private final KuduCluster cluster;
+
+    KuduCatalog(String name, String database, Map<String, String> connection) {
+        super(name, database);
+        this.connection = connection;
+        cluster = KuduOptions.cluster(Configuration.fromMap(connection));
+    }
+
+    @Override
+    public List<String> listTables(String database) throws DatabaseNotExistException {
+        return Stream.concat(
+                        super.listTables(database).stream(),
+                        KuduConnection.briefly(
+                                cluster, kudu -> kudu.client().getTablesList().getTablesList())
+                                .stream())
+                .sorted()
+                .toList();
+    }
+
+    @Override
+    public boolean tableExists(ObjectPath path) {
+        return super.tableExists(path) || isInKudu(path);
+    }
+
+    @Override
+    public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
+        if (!isInKudu(path)) {
+            return super.getTable(path);
+        }
+        TableSchema table = cluster.schemas().schemaOf(path.getObjectName());
+        Schema.Builder columns = Schema.newBuilder().primaryKey(table.keyNames());
+        table.columns().forEach(column -> columns.column(column.name(), SqlTypes.toSql(column)));
+        Map<String, String> options = new HashMap<>(connection);
+        options.put(FactoryUtil.CONNECTOR.key(), KuduOptions.IDENTIFIER);
+        options.put(KuduOptions.TABLE.key(), table.table());
+        return CatalogTable.newBuilder()
+                .schema(columns.build())
+                .options(options)
+                .build();
+    }
+
+    @Override
+    public void createTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfExists)
+            throws TableAlreadyExistException, DatabaseNotExistException {
+        if (!(table instanceof ResolvedCatalogTable resolved)
+                || !databaseExists(path.getDatabaseName())
+                || tableExists(path)) {
+            // A view, or a case for which Flink has its own answer.
+            super.createTable(path, table, ignoreIfExists);
+            return;
+        }
+        refuseWhatKuduCannotKeep(path, resolved);
+        ResolvedSchema schema = resolved.getResolvedSchema();
+        cluster.createIfAbsent(KuduOptions.newTable(
+                new DeclaredTable(
+                        cluster,
+                        path.getObjectName(),
+                        SqlTypes.rowType(schema.toPhysicalRowDataType()),
+                        SqlTypes.primaryKey(schema)),
+                Configuration.fromMap(table.getOptions())));
+    }
+
+    private void refuseWhatKuduCannotKeep(ObjectPath path, ResolvedCatalogTable table) {
+        Map<String, String> options = new TreeMap<>(table.getOptions());
+        KuduOptions.CREATION.forEach(option -> options.remove(option.key()));
+        options.remove(FactoryUtil.CONNECTOR.key(), KuduOptions.IDENTIFIER);
+        Stream.of(KuduOptions.TABLE.key(), "table-name").forEach(key -> options.remove(key, path.getObjectName()));
+        connection.forEach(options::remove);
+        List<String> lost = new ArrayList<>(options.keySet());
+        table.getResolvedSchema().getColumns().stream()
+                .filter(column -> !column.isPhysical())
+                .forEach(column -> lost.add("column " + column.getName()));
+        table.getResolvedSchema().getWatermarkSpecs().forEach(watermark -> lost.add("WATERMARK"));
+        table.getDistribution().ifPresent(distribution -> lost.add("DISTRIBUTED BY"));
+        table.getPartitionKeys().forEach(key -> lost.add("PARTITIONED BY " + key));
+        KuduOptions.refuseIf(
+                !lost.isEmpty(),
+                "Kudu cannot store %s with table '%s'; use CREATE TEMPORARY TABLE, or an OPTIONS hint in the query"
+                        .formatted(lost, path.getObjectName()));
+    }
+
+    @Override
+    public void dropTable(ObjectPath path, boolean ignoreIfNotExists) throws TableNotExistException {
+        if (isInKudu(path)) {
+            KuduConnection.briefly(cluster, kudu -> kudu.client().deleteTable(path.getObjectName()));
+        } else {
+            super.dropTable(path, ignoreIfNotExists);
+        }
+    }
+
+    @Override
+    public void renameTable(ObjectPath path, String name, boolean ignoreIfNotExists) {
+        throw notThroughSql("rename a table");
+    }
+
+    @Override
+    public void alterTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfNotExists) {
+        throw notThroughSql("alter a table");
+    }
+
+    @Override
+    public void createDatabase(String name, CatalogDatabase database, boolean ignoreIfExists) {
+        throw new CatalogException("Kudu has no databases; use " + getDefaultDatabase());
+    }
+
+    private static CatalogException notThroughSql(String action) {
+        return new CatalogException("This catalog cannot " + action + "; use Impala or the kudu tool");
+    }
+
+    private boolean isInKudu(ObjectPath path) {
+        return databaseExists(path.getDatabaseName())
+                && KuduConnection.briefly(cluster, kudu -> kudu.client().tableExists(path.getObjectName()));
+    }
+}

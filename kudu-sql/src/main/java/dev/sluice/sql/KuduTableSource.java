@@ -1,0 +1,132 @@
+package dev.sluice.sql;
+
+import dev.sluice.dimension.KuduDimension;
+import dev.sluice.dimension.KuduDimensionBuilder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.LookupTableSource;
+import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.SourceProvider;
+import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
+import org.apache.flink.table.connector.source.lookup.LookupFunctionProvider;
+import org.apache.flink.table.connector.source.lookup.LookupOptions;
+import org.apache.flink.table.connector.source.lookup.PartialCachingLookupProvider;
+import org.apache.flink.table.connector.source.lookup.cache.DefaultLookupCache;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.factories.FactoryUtil;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.RowType;
+
+/** A Kudu table as the planner reads it: scanned, or looked up by a join. */
+final class KuduTableSource
+        implements ScanTableSource,
+                LookupTableSource,
+                SupportsProjectionPushDown,
+                SupportsFilterPushDown,
+                SupportsLimitPushDown {
+    private final ReadableConfig options;
+    private final boolean batch;
+    private Query query;
+    private long limit = Long.MAX_VALUE;
+
+    KuduTableSource(Query query, ReadableConfig options, boolean batch) {
+        this.query = query;
+        this.options = options;
+        this.batch = batch;
+    }
+
+    @Override
+    public ChangelogMode getChangelogMode() {
+        return ChangelogMode.insertOnly();
+    }
+
+    @Override
+    public boolean supportsNestedProjection() {
+        return false;
+    }
+
+    @Override
+    public void applyProjection(int[][] fields, DataType produced) {
+        query = query.selecting(SqlTypes.rowType(produced));
+    }
+
+    @Override
+    public void applyLimit(long rows) {
+        limit = Math.max(1, rows);
+    }
+
+    @Override
+    public SupportsFilterPushDown.Result applyFilters(List<ResolvedExpression> conditions) {
+        List<ResolvedExpression> accepted = new ArrayList<>();
+        List<ResolvedExpression> remaining = new ArrayList<>();
+        for (ResolvedExpression condition : conditions) {
+            Optional<Filters.Pushed> pushed = new Filters(query.table()).translate(condition);
+            if (pushed.isPresent()) {
+                query = query.where(List.of(pushed.get().filter()));
+                accepted.add(condition);
+            }
+            if (pushed.filter(Filters.Pushed::exact).isEmpty()) {
+                remaining.add(condition);
+            }
+        }
+        return SupportsFilterPushDown.Result.of(accepted, remaining);
+    }
+
+    @Override
+    public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
+        // A batch job has no checkpoints to resume from, and Kudu is faster when it need not sort.
+        ScanPlan plan = new ScanPlan(query.kudu(), query.fetched(), query.filters(), query.replicas(), limit, !batch);
+        PackedRowData.Viewer viewer = new PackedRowData.Viewer(query.type());
+        return SourceProvider.of(
+                new KuduSource<RowData>(plan, viewer::view, context.createTypeInformation(query.type())),
+                options.get(FactoryUtil.SOURCE_PARALLELISM));
+    }
+
+    @Override
+    public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext context) {
+        RowType key = new RowType(Arrays.stream(context.getKeys())
+                .map(path -> query.type().getFields().get(path[0]))
+                .toList());
+        return switch (options.get(LookupOptions.CACHE_TYPE)) {
+            case NONE -> LookupFunctionProvider.of(new KuduLookup.Direct(query, key));
+            case PARTIAL ->
+                PartialCachingLookupProvider.of(
+                        new KuduLookup.Direct(query, key), DefaultLookupCache.fromConfig(options));
+            case FULL -> LookupFunctionProvider.of(new KuduLookup.Cached(query, key, dimension(key)));
+        };
+    }
+
+    private KuduDimension dimension(RowType key) {
+        KuduDimensionBuilder dimension = KuduDimension.of(
+                        query.kudu(), query.table().table())
+                .keyedBy(key.getFieldNames().toArray(String[]::new))
+                .columns(query.fetched().names().toArray(String[]::new));
+        query.filters().forEach(dimension::where);
+        options.getOptional(LookupOptions.FULL_CACHE_PERIODIC_RELOAD_INTERVAL).ifPresent(dimension::refreshEvery);
+        options.getOptional(KuduOptions.MAX_AGE).ifPresent(dimension::maxAge);
+        options.getOptional(KuduOptions.FIRST_LOAD_TIMEOUT).ifPresent(dimension::firstLoadTimeout);
+        options.getOptional(KuduOptions.MAX_BYTES).map(MemorySize::getBytes).ifPresent(dimension::maxBytes);
+        return (options.get(KuduOptions.INCREMENTAL) ? dimension.incrementalByDiffScan() : dimension).build();
+    }
+
+    @Override
+    public DynamicTableSource copy() {
+        KuduTableSource copy = new KuduTableSource(query, options, batch);
+        copy.limit = limit;
+        return copy;
+    }
+
+    @Override
+    public String asSummaryString() {
+        return "Kudu " + query.table().table();
+    }
+}

@@ -1,0 +1,92 @@
+package dev.sluice.sql;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
+import dev.sluice.core.Column;
+import dev.sluice.core.ColumnType;
+import dev.sluice.core.RowBuilder;
+import dev.sluice.sink.Changelog;
+import java.time.LocalDate;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
+
+/** Reads some fields of Flink SQL's rows into cells. Text stays UTF-8. */
+final class RowDataChangelog implements Changelog<RowData> {
+    private static final long serialVersionUID = 1L;
+
+    private final ImmutableList<String> names;
+    private final int[] positions;
+    private final ColumnType[] types;
+    private final RowData.FieldGetter[] getters;
+
+    /** Reads the fields at these positions, and numbers them from 0. */
+    RowDataChangelog(RowType type, int[] positions) {
+        this.positions = positions;
+        List<RowType.RowField> fields =
+                Arrays.stream(positions).mapToObj(type.getFields()::get).toList();
+        names = ImmutableList.copyOf(Lists.transform(fields, RowType.RowField::getName));
+        types = fields.stream().map(SqlTypes::toColumn).map(Column::type).toArray(ColumnType[]::new);
+        getters = Arrays.stream(positions)
+                .mapToObj(i -> RowData.createFieldGetter(type.getTypeAt(i).copy(true), i))
+                .toArray(RowData.FieldGetter[]::new);
+    }
+
+    RowDataChangelog(RowType type) {
+        this(type, IntStream.range(0, type.getFieldCount()).toArray());
+    }
+
+    @Override
+    public List<String> fieldNames() {
+        return names;
+    }
+
+    @Override
+    public RowKind kindOf(RowData record) {
+        return record.getRowKind();
+    }
+
+    @Override
+    public @Nullable Object get(RowData record, int field) {
+        Object value = getters[field].getFieldOrNull(record);
+        return value == null
+                ? null
+                : switch (types[field]) {
+                    case STRING, VARCHAR -> value.toString();
+                    case DECIMAL -> ((DecimalData) value).toBigDecimal();
+                    case DATE -> LocalDate.ofEpochDay((Integer) value);
+                    case TIMESTAMP -> ((TimestampData) value).toInstant();
+                    default -> value;
+                };
+    }
+
+    @Override
+    public void copy(RowData record, int field, RowBuilder row, int column) {
+        int position = positions[field];
+        if (record.isNullAt(position)) {
+            row.setNull(column);
+            return;
+        }
+        // The primitive setters would take a number for a date, and text for binary.
+        ColumnType target = row.schema().column(column).type();
+        if (target.isText() && types[field].isText()) {
+            byte[] utf8 = record.getString(position).toBytes();
+            row.setBytes(column, utf8, 0, utf8.length);
+        } else if (target != types[field]) {
+            row.set(column, get(record, field));
+        } else {
+            switch (target) {
+                case INT32, DATE -> row.setLong(column, record.getInt(position));
+                case INT64 -> row.setLong(column, record.getLong(position));
+                case DOUBLE -> row.setDouble(column, record.getDouble(position));
+                default -> row.set(column, get(record, field));
+            }
+        }
+    }
+}

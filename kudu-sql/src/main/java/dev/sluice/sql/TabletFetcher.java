@@ -1,0 +1,110 @@
+package dev.sluice.sql;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.Iterators;
+import com.google.common.primitives.Ints;
+import dev.sluice.kudu.internal.KuduConnection;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
+import org.apache.flink.connector.base.source.reader.splitreader.SplitReader;
+import org.apache.flink.connector.base.source.reader.splitreader.SplitsChange;
+import org.apache.kudu.client.AsyncKuduScanner;
+import org.apache.kudu.client.KuduException;
+import org.apache.kudu.client.KuduScanToken;
+import org.apache.kudu.client.KuduScanner;
+import org.apache.kudu.client.RowResult;
+import org.apache.kudu.client.RowResultIterator;
+import org.jspecify.annotations.Nullable;
+
+/** Fetches one reader's tablets in turn, on a thread of Flink's, while the task emits the batch before. */
+final class TabletFetcher implements SplitReader<RowResult, TabletSplit> {
+    private static final int KEEP_ALIVE_MILLIS = 15_000;
+
+    private final KuduConnection kudu;
+    private final String table;
+    private final Queue<TabletSplit> splits = new ArrayDeque<>();
+    private @Nullable KuduScanner scanner;
+    private long toSkip;
+
+    TabletFetcher(ScanPlan plan) {
+        kudu = new KuduConnection(plan.kudu());
+        table = plan.columns().table();
+    }
+
+    @Override
+    public RecordsWithSplitIds<RowResult> fetch() throws IOException {
+        TabletSplit split = splits.element();
+        try {
+            if (scanner == null) {
+                scanner = KuduScanToken.deserializeIntoScanner(split.token(), kudu.client());
+                scanner.setRowDataFormat(AsyncKuduScanner.RowDataFormat.COLUMNAR);
+                scanner.setReuseRowResult(true);
+                scanner.startKeepAlivePeriodically(KEEP_ALIVE_MILLIS);
+                toSkip = split.emitted();
+            }
+            RowResultIterator rows = scanner.hasMoreRows()
+                    ? requireNonNullElse(scanner.nextRows(), RowResultIterator.empty())
+                    : RowResultIterator.empty();
+            toSkip -= Iterators.advance(rows, Ints.saturatedCast(toSkip));
+            boolean last = !scanner.hasMoreRows();
+            if (last) {
+                scanner.stopKeepAlivePeriodically();
+                scanner = null;
+                splits.remove();
+            }
+            return new Batch(split.splitId(), rows, last);
+        } catch (KuduException e) {
+            throw new IOException(
+                    "Could not scan table '%s': %s. Check that Kudu is healthy; if the scan is older than the table's history, start the job without its state"
+                            .formatted(table, e.getStatus()),
+                    e);
+        }
+    }
+
+    @Override
+    public void handleSplitsChanges(SplitsChange<TabletSplit> change) {
+        splits.addAll(change.splits());
+    }
+
+    /** Each fetch ends by its own timeout. */
+    @Override
+    public void wakeUp() {}
+
+    @Override
+    public void close() {
+        kudu.close();
+    }
+
+    private static final class Batch implements RecordsWithSplitIds<RowResult> {
+        private final Iterator<String> split;
+        private final RowResultIterator rows;
+        private final Set<String> finished;
+
+        Batch(String split, RowResultIterator rows, boolean last) {
+            this.split = List.of(split).iterator();
+            this.rows = rows;
+            finished = last ? Set.of(split) : Set.of();
+        }
+
+        @Override
+        public @Nullable String nextSplit() {
+            return Iterators.getNext(split, null);
+        }
+
+        @Override
+        public @Nullable RowResult nextRecordFromSplit() {
+            return rows.hasNext() ? rows.next() : null;
+        }
+
+        @Override
+        public Set<String> finishedSplits() {
+            return finished;
+        }
+    }
+}

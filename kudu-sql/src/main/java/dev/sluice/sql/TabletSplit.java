@@ -1,0 +1,69 @@
+package dev.sluice.sql;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.flink.api.connector.source.SourceSplit;
+import org.apache.flink.core.io.SimpleVersionedSerialization;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+
+/**
+ * One tablet's part of a scan.
+ *
+ * @param token Kudu's own description, with the columns, filters and timestamp
+ * @param emitted how many of its rows have been emitted
+ */
+@SuppressWarnings("ArrayRecordComponent") // Flink compares splits by their id.
+record TabletSplit(String splitId, byte[] token, long emitted) implements SourceSplit {
+    /** The stored form of one split. */
+    static final class Serializer implements SimpleVersionedSerializer<TabletSplit> {
+        @Override
+        public int getVersion() {
+            return 1;
+        }
+
+        @Override
+        public byte[] serialize(TabletSplit split) throws IOException {
+            DataOutputSerializer out = new DataOutputSerializer(split.token.length + Long.SIZE);
+            out.writeUTF(split.splitId);
+            out.writeLong(split.emitted);
+            out.write(split.token);
+            return out.getCopyOfBuffer();
+        }
+
+        @Override
+        public TabletSplit deserialize(int version, byte[] bytes) throws IOException {
+            if (version != getVersion()) {
+                throw new IOException(
+                        "A stored scan has format version " + version + "; restore it with a newer Sluice");
+            }
+            DataInputDeserializer in = new DataInputDeserializer(bytes);
+            String id = in.readUTF();
+            long emitted = in.readLong();
+            return new TabletSplit(id, Arrays.copyOfRange(bytes, in.getPosition(), bytes.length), emitted);
+        }
+    }
+
+    /** The stored form of the splits that no reader has yet. */
+    static final class ListSerializer implements SimpleVersionedSerializer<List<TabletSplit>> {
+        @Override
+        public int getVersion() {
+            return 1;
+        }
+
+        @Override
+        public byte[] serialize(List<TabletSplit> splits) throws IOException {
+            DataOutputSerializer out = new DataOutputSerializer(Long.SIZE);
+            SimpleVersionedSerialization.writeVersionAndSerializeList(new Serializer(), splits, out);
+            return out.getCopyOfBuffer();
+        }
+
+        @Override
+        public List<TabletSplit> deserialize(int version, byte[] bytes) throws IOException {
+            return SimpleVersionedSerialization.readVersionAndDeserializeList(
+                    new Serializer(), new DataInputDeserializer(bytes));
+        }
+    }
+}

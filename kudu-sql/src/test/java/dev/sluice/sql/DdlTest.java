@@ -1,0 +1,70 @@
+package dev.sluice.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sluice.core.TableSchema;
+import dev.sluice.testkit.LocalFlink;
+import dev.sluice.testkit.Names;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+@Tag(LocalFlink.EVERY_FLINK)
+class DdlTest extends SqlTestBase {
+    @Test
+    void aDeclarationThatDisagreesIsRefusedWithEveryProblem() {
+        declare(
+                "t",
+                "id BIGINT, name STRING NOT NULL, price DECIMAL(9,3), nam STRING, PRIMARY KEY (nam) NOT ENFORCED",
+                table("id:int32:key,name:string,price:decimal(9,2)"));
+
+        assertThatThrownBy(() -> sql.explainSql("SELECT * FROM t"))
+                .rootCause()
+                .hasMessageContainingAll(
+                        "column 'id' is declared as BIGINT but is INT NOT NULL",
+                        "column 'name' is declared as STRING NOT NULL but is STRING",
+                        "column 'price'",
+                        "no column 'nam'",
+                        "declared as [nam] but is [id]");
+    }
+
+    @Test
+    void whatCouldLoseOrMisplaceRowsIsRefused() {
+        String table = table("id:int32:key");
+        declare("overtaking", "id INT", table, "'sink.flush-mode' = 'AUTO_FLUSH_BACKGROUND'");
+        declare("cut", "id INT", table, "'scan.row-size' = '10'");
+        declare("misspelt", "id INT PRIMARY KEY NOT ENFORCED", table + "x");
+
+        assertThatThrownBy(() -> sql.explainSql("INSERT INTO overtaking VALUES (1)"))
+                .hasStackTraceContaining("overtake");
+        assertThatThrownBy(() -> sql.explainSql("SELECT * FROM cut")).hasStackTraceContaining("use LIMIT");
+        assertThatThrownBy(() -> sql.explainSql("INSERT INTO misspelt VALUES (1)"))
+                .hasStackTraceContaining("has no table");
+    }
+
+    @Test
+    void theCatalogCreatesListsDescribesAndDrops() throws Exception {
+        String table = Names.unique("impala::shop.t");
+        run("USE CATALOG k");
+        run(
+                "CREATE TABLE `%s` (a STRING NOT NULL, b INT, y INT, x DATE, PRIMARY KEY (x, y) NOT ENFORCED) WITH ('hash-columns' = 'y')"
+                        .formatted(table));
+        run("CREATE TABLE IF NOT EXISTS `%s` (other INT PRIMARY KEY NOT ENFORCED)".formatted(table));
+
+        assertThat(cluster.schemas().schemaOf(table))
+                .isEqualTo(TableSchema.parse(table, "x:date:key,y:int32:key,a:string:required,b:int32"));
+        assertThat(sql.listTables()).contains(table);
+        assertThat(query("DESCRIBE `" + table + "`").stream().map(column -> column.subList(0, 4)))
+                .containsExactly(
+                        row("x", "DATE", false, "PRI(x, y)"),
+                        row("y", "INT", false, "PRI(x, y)"),
+                        row("a", "STRING", false, null),
+                        row("b", "INT", true, null));
+        assertThatThrownBy(
+                        () -> run("CREATE TABLE events (id INT PRIMARY KEY NOT ENFORCED) WITH ('connector' = 'kafka')"))
+                .hasStackTraceContaining("use CREATE TEMPORARY TABLE");
+
+        run("DROP TABLE `" + table + "`");
+        assertThat(kudu.client().tableExists(table)).isFalse();
+    }
+}

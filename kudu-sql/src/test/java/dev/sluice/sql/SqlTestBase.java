@@ -1,0 +1,107 @@
+package dev.sluice.sql;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterators;
+import dev.sluice.core.PackedRow;
+import dev.sluice.core.TableSchema;
+import dev.sluice.kudu.KuduCluster;
+import dev.sluice.kudu.NewTable;
+import dev.sluice.kudu.internal.RowEncoder;
+import dev.sluice.testkit.LocalFlink;
+import dev.sluice.testkit.Names;
+import dev.sluice.testkit.Servers;
+import dev.sluice.testkit.TestKudu;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.types.Row;
+import org.apache.flink.util.CloseableIterator;
+import org.apache.kudu.client.KuduException;
+import org.apache.kudu.client.KuduSession;
+import org.apache.kudu.client.KuduTable;
+import org.apache.kudu.client.SessionConfiguration;
+import org.apache.kudu.client.Upsert;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@ExtendWith(Servers.class)
+abstract class SqlTestBase {
+    static final String EVERY_TYPE =
+            "id:int32:key,b:bool,i8:int8,i16:int16,i64:int64,f:float,d:double,small:decimal(9,2),big:decimal(38,10),s:string,v:varchar(3),bin:binary,dt:date,ts:timestamp";
+
+    TestKudu kudu;
+    KuduCluster cluster;
+    StreamExecutionEnvironment env;
+    StreamTableEnvironment sql;
+
+    @BeforeEach
+    void connect(TestKudu shared) {
+        kudu = shared;
+        cluster = KuduCluster.at(shared.masters());
+        session(2);
+    }
+
+    /** Starts a session in which {@code k.db} holds Kudu's tables. */
+    void session(int parallelism, String... settings) {
+        env = LocalFlink.environment(parallelism, settings);
+        sql = StreamTableEnvironment.create(env);
+        sql.executeSql("CREATE CATALOG k WITH ('type' = 'kudu', 'masters' = '%s', 'default-database' = 'db')"
+                .formatted(kudu.masters()));
+    }
+
+    String table(String columns) {
+        return cluster.createIfAbsent(NewTable.of(TableSchema.parse(Names.unique("sql"), columns))
+                        .hashPartitions(2))
+                .table();
+    }
+
+    /** Adds rows with Kudu's own client. */
+    void fill(String table, Stream<? extends List<?>> rows) throws KuduException {
+        KuduTable opened = kudu.client().openTable(table);
+        TableSchema schema = cluster.schemas().schemaOf(table);
+        KuduSession session = kudu.client().newSession();
+        session.setFlushMode(SessionConfiguration.FlushMode.AUTO_FLUSH_BACKGROUND);
+        RowEncoder encoder = new RowEncoder(opened.getSchema());
+        for (List<?> cells : rows.toList()) {
+            Upsert upsert = opened.newUpsert();
+            upsert.setRow(encoder.encode(PackedRow.of(schema, cells.toArray())));
+            session.apply(upsert);
+        }
+        session.close();
+        assertThat(session.countPendingErrors()).isZero();
+    }
+
+    void declare(String name, String columns, String table, String... options) {
+        sql.executeSql("CREATE TABLE %s (%s) WITH ('connector' = 'kudu', 'kudu.master' = '%s', 'kudu.table' = '%s'%s)"
+                .formatted(
+                        name,
+                        columns,
+                        kudu.masters(),
+                        table,
+                        Arrays.stream(options).map(option -> ", " + option).collect(joining())));
+    }
+
+    void run(String statement) throws Exception {
+        sql.executeSql(statement).await();
+    }
+
+    List<List<Object>> query(String select) throws Exception {
+        try (CloseableIterator<Row> rows = sql.executeSql(select).collect()) {
+            return ImmutableList.copyOf(Iterators.transform(rows, SqlTestBase::cells));
+        }
+    }
+
+    static List<Object> cells(Row row) {
+        return IntStream.range(0, row.getArity()).mapToObj(row::getField).toList();
+    }
+
+    static List<Object> row(Object... cells) {
+        return Arrays.asList(cells);
+    }
+}
