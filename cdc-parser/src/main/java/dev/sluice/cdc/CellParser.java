@@ -39,6 +39,36 @@ final class CellParser {
         pattern = text == null ? null : new PatternParser(column, text, times);
     }
 
+    int field() {
+        return field;
+    }
+
+    int index() {
+        return index;
+    }
+
+    Column column() {
+        return column;
+    }
+
+    /** Returns whether the column is text, or one that {@link #bitsOf} reads. */
+    boolean isPlain() {
+        return pattern == null && type != ColumnType.BINARY;
+    }
+
+    /** Returns the packed form of a value without spaces around it, or {@link NumberParser#NOT_PLAIN} if it needs {@link #parse}. */
+    long bitsOf(byte[] bytes, int from, int to) {
+        return switch (type) {
+            case BOOL -> parseBoolean(bytes, from, to);
+            case FLOAT -> Float.floatToIntBits(NumberParser.parseFloat(bytes, from, to));
+            case DOUBLE -> Double.doubleToLongBits(NumberParser.parseDouble(bytes, from, to));
+            case DECIMAL -> NumberParser.plainDecimal(bytes, from, to, column);
+            case DATE -> times.parseDays(bytes, from, to);
+            case TIMESTAMP -> times.parseMicros(bytes, from, to);
+            default -> NumberParser.plainLong(bytes, from, to);
+        };
+    }
+
     boolean isKey() {
         return column.key();
     }
@@ -95,7 +125,7 @@ final class CellParser {
             return true;
         }
         switch (type) {
-            case BOOL -> row.setBoolean(index, parseBoolean(bytes, from, to));
+            case BOOL -> row.setBoolean(index, parseBoolean(bytes, from, to) == 1);
             case FLOAT -> row.setFloat(index, NumberParser.parseFloat(bytes, from, to));
             case DOUBLE -> row.setDouble(index, NumberParser.parseDouble(bytes, from, to));
             case DECIMAL -> NumberParser.parseDecimal(bytes, from, to, row, index, column);
@@ -111,17 +141,23 @@ final class CellParser {
         return b == ' ' || b == '\t';
     }
 
-    private static boolean parseBoolean(byte[] bytes, int from, int to) {
-        long word = Bytes.wordAt(bytes, from, to);
+    /** Returns 1 for true and 0 for false. */
+    private static int parseBoolean(byte[] bytes, int from, int to) {
+        long word = Bytes.wordFrom(bytes, from) & -1L >>> (Byte.SIZE * (Long.BYTES - (to - from)));
         // Sets the lower-case bit of each letter.
         word |= (word & 0x4040404040404040L) >>> 1;
-        boolean isTrue = word == TRUE || word == 't' || word == '1' || word == 'y' || word == YES;
-        if (!(isTrue || word == FALSE || word == 'f' || word == '0' || word == 'n' || word == NO)
+        // Without short circuits, since the processor cannot guess the value.
+        int isTrue = is(word, TRUE) | is(word, 't') | is(word, '1') | is(word, 'y') | is(word, YES);
+        if ((isTrue | is(word, FALSE) | is(word, 'f') | is(word, '0') | is(word, 'n') | is(word, NO)) == 0
                 || to - from > Long.BYTES
                 || bytes[to - 1] == 0) {
             throw new Unreadable("is not a boolean; write true or false, t or f, 1 or 0, y or n");
         }
         return isTrue;
+    }
+
+    private static int is(long word, long spelling) {
+        return Long.numberOfLeadingZeros(word ^ spelling) / Long.SIZE;
     }
 
     private byte[] parseBinary(String text) {

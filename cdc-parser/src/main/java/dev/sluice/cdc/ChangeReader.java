@@ -43,6 +43,9 @@ public final class ChangeReader {
     private final OriginalLines original = new OriginalLines();
     private @Nullable OldImage oldImage;
 
+    /** For lines like the last insert or update. */
+    private @Nullable Shortcut shortcut;
+
     /** A before line that waits for its update. */
     private record OldImage(PackedRow row, DeadLetter ifUnpaired) {}
 
@@ -107,6 +110,9 @@ public final class ChangeReader {
         lineNumber = 1;
         header = List.of();
         oldImage = null;
+        if (parser.layout.header()) {
+            shortcut = null;
+        }
     }
 
     Origin position() {
@@ -121,6 +127,14 @@ public final class ChangeReader {
         line.reset(text);
         int at = lineNumber == 1 && Bytes.startsWith(text, 0, end, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
         while (at < end) {
+            Shortcut quick = oldImage == null ? shortcut : null;
+            int next = quick == null ? Shortcut.GAVE_UP : quick.read(text, at, end);
+            if (quick != null && next != Shortcut.GAVE_UP) {
+                out.accept(quick.change(position()));
+                lineNumber++;
+                at = next;
+                continue;
+            }
             line.scan(at, end);
             if (!last && line.mayContinue(end)) {
                 return original.startOf(lineNumber);
@@ -192,13 +206,11 @@ public final class ChangeReader {
                     table.planFor(line, true, header).row(line, true),
                     deadLetter("this old image has no readable update after it; keep each pair of images together"));
         } else {
-            lines.parse(
-                    line,
-                    kind,
-                    table.planFor(line, kind == LineKind.DELETE, header),
-                    kind == LineKind.UPDATE ? oldRow : null,
-                    position(),
-                    changes);
+            LinePlan plan = table.planFor(line, kind == LineKind.DELETE, header);
+            if (kind != LineKind.DELETE && hooks == null) {
+                shortcut = plan.shortcut(parser.syntax, parser.layout);
+            }
+            lines.parse(line, kind, plan, kind == LineKind.UPDATE ? oldRow : null, position(), changes);
         }
         return table == null ? LineKind.SKIP : kind;
     }

@@ -2,6 +2,7 @@ package dev.sluice.cdc;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.Enums;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
@@ -65,6 +66,12 @@ record LineLayout(
             }
             return part;
         }
+    }
+
+    /** Returns the kind of a line whose operation is this one byte, or null. */
+    @Nullable
+    LineKind kindOfLetter(int letter) {
+        return letter < 128 ? kinds.get(String.valueOf(Ascii.toUpperCase((char) letter))) : null;
     }
 
     static LineLayout of(

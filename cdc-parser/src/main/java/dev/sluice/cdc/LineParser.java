@@ -1,6 +1,5 @@
 package dev.sluice.cdc;
 
-import com.google.common.base.Ascii;
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.Change;
 import dev.sluice.core.Operation;
@@ -9,6 +8,7 @@ import dev.sluice.core.PackedRow;
 import dev.sluice.core.RowBuilder;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the fields of one line into changes. Not thread-safe. */
@@ -16,15 +16,14 @@ final class LineParser {
     private final CdcParser parser;
     private final FeedTables tables;
     private final int opField;
-    private final @Nullable LineKind[] kindsByLetter = new LineKind[256];
+    private final @Nullable LineKind[] kindsByLetter;
 
     LineParser(CdcParser parser) {
         this.parser = parser;
         tables = new FeedTables(parser);
         opField = parser.layout.indexOf(LineLayout.Role.OP);
-        for (char letter = 0; letter < 128; letter++) {
-            kindsByLetter[letter] = parser.layout.kinds().get(String.valueOf(Ascii.toUpperCase(letter)));
-        }
+        kindsByLetter =
+                IntStream.range(0, 256).mapToObj(parser.layout::kindOfLetter).toArray(LineKind[]::new);
     }
 
     LineKind kindOf(LineScanner line) {

@@ -20,6 +20,8 @@ final class LinePlan {
     private final int fields;
     private final CellParser[] image;
     private final CellParser @Nullable [] oldImage;
+    private @Nullable Shortcut shortcut;
+    private boolean shortcutIsSought;
 
     /**
      * Plans for lines that hold {@code present}, of a feed that has {@code columns}.
@@ -109,6 +111,16 @@ final class LinePlan {
 
     int fields() {
         return fields;
+    }
+
+    /** Returns the quick way to read this plan's ordinary lines, if there is one. */
+    @Nullable
+    Shortcut shortcut(Syntax syntax, LineLayout layout) {
+        if (!shortcutIsSought) {
+            shortcutIsSought = true;
+            shortcut = Shortcut.of(schema(), image, fields, syntax, layout);
+        }
+        return shortcut;
     }
 
     /** Reads the row. In a delete, only the key must have values. */

@@ -49,9 +49,8 @@ final class LineScanner {
                 .anyMatch(shift -> Arrays.equals(bytes, shift, bytes.length, bytes, 0, bytes.length - shift));
         quote = syntax.quote();
         escapes = syntax.escapes();
-        nullMarker = syntax.nullMarker() == null ? null : syntax.nullMarker().getBytes(UTF_8);
-        missingMarker =
-                syntax.missingMarker() == null ? null : syntax.missingMarker().getBytes(UTF_8);
+        nullMarker = Syntax.bytesOf(syntax.nullMarker());
+        missingMarker = Syntax.bytesOf(syntax.missingMarker());
         maxLineBytes = syntax.maxLineBytes();
     }
 
@@ -90,9 +89,9 @@ final class LineScanner {
         if (delimiterOverlapsItself && fields > 0) {
             checkDelimiterCannotShift(from, textEnd);
         }
-        if (isMarker(nullMarker, from, textEnd)) {
+        if (Bytes.equals(input, from, textEnd, nullMarker)) {
             add(from, textEnd, NULL);
-        } else if (isMarker(missingMarker, from, textEnd)) {
+        } else if (Bytes.equals(input, from, textEnd, missingMarker)) {
             add(from, textEnd, MISSING);
         } else if (escapes && Bytes.indexOfEither(input, from, textEnd, (byte) '\\', (byte) '\\') < textEnd) {
             addUnescaped(from, textEnd);
@@ -248,10 +247,6 @@ final class LineScanner {
         starts[fields] = start;
         ends[fields] = end;
         flags[fields++] = flag;
-    }
-
-    private boolean isMarker(byte @Nullable [] marker, int from, int to) {
-        return marker != null && marker.length == to - from && Bytes.startsWith(input, from, to, marker);
     }
 
     private int withoutCarriageReturn(int from, int end) {

@@ -7,6 +7,7 @@ import ch.randelshofer.fastdoubleparser.JavaFloatParser;
 import dev.sluice.core.Column;
 import dev.sluice.core.RowBuilder;
 import java.math.BigDecimal;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 
@@ -15,11 +16,14 @@ final class NumberParser {
     /** Far above any real number, and low enough that no value can make big arithmetic slow. */
     static final int MAX_LENGTH = 1100;
 
-    private static final int SAFE_DIGITS = 18;
+    /** What the plain readers return for any other text. No plain number has this value. */
+    static final long NOT_PLAIN = Long.MIN_VALUE;
+
+    static final int SAFE_DIGITS = 18;
     private static final long[] POWERS_OF_TEN =
             LongStream.iterate(1, power -> power * 10).limit(SAFE_DIGITS + 1).toArray();
-    /** As in 7.0, but not 7.000, where the point may mark thousands. */
-    private static final Pattern ZERO_FRACTION = Pattern.compile("\\.(0{1,2}|0{4,})");
+    /** It takes 7.0, but not 7.000, where the point may mark thousands. */
+    private static final Pattern INTEGER = Pattern.compile("([+-]?\\d+)(\\.(0{1,2}|0{4,}))?");
 
     private static final Pattern NOT_FINITE = Pattern.compile("nan|[+-]?inf(inity)?", Pattern.CASE_INSENSITIVE);
 
@@ -27,55 +31,55 @@ final class NumberParser {
 
     private NumberParser() {}
 
-    static long parseLong(byte[] bytes, int from, int to) {
+    /** Reads a sign and up to 18 digits. */
+    static long plainLong(byte[] bytes, int from, int to) {
         int first = afterSign(bytes, from);
-        long value = 0;
-        for (int at = first; at < to; at++) {
-            int digit = bytes[at] - '0';
-            if (digit < 0 || digit > 9) {
-                if (at > first && ZERO_FRACTION.matcher(text(bytes, at, to)).matches()) {
-                    return parseLong(bytes, from, at);
-                }
-                throw notAnInteger();
-            }
-            value = value * 10 + digit;
+        long value = first == to ? -1 : Bytes.digits(bytes, first, to);
+        return value < 0 ? NOT_PLAIN : bytes[from] == '-' ? -value : value;
+    }
+
+    /** Reads digits around a point as the column's unscaled value, if they surely fit. */
+    static long plainDecimal(byte[] bytes, int from, int to, Column column) {
+        int first = afterSign(bytes, from);
+        // Most feeds write as many digits after the point as the column has.
+        int usual = to - 1 - column.scale();
+        int point = usual >= first && bytes[usual] == '.'
+                ? usual
+                : Bytes.indexOfEither(bytes, first, to, (byte) '.', (byte) '.');
+        int fractionDigits = Math.max(0, to - point - 1);
+        long whole = Bytes.digits(bytes, first, point);
+        long fraction = Bytes.digits(bytes, to - fractionDigits, to);
+        if ((whole | fraction) < 0
+                || point - first + fractionDigits == 0
+                || fractionDigits > column.scale()
+                || point - first + column.scale() > Math.min(column.size(), SAFE_DIGITS)) {
+            return NOT_PLAIN;
         }
-        if (first == to) {
-            throw notAnInteger();
+        long unscaled =
+                whole * POWERS_OF_TEN[column.scale()] + fraction * POWERS_OF_TEN[column.scale() - fractionDigits];
+        return bytes[from] == '-' ? -unscaled : unscaled;
+    }
+
+    static long parseLong(byte[] bytes, int from, int to) {
+        long plain = plainLong(bytes, from, to);
+        if (plain != NOT_PLAIN) {
+            return plain;
         }
-        if (to - first > SAFE_DIGITS) {
-            try {
-                return Long.parseLong(text(bytes, from, to));
-            } catch (NumberFormatException e) {
-                throw new Unreadable("is out of range; use a decimal column");
-            }
+        Matcher integer = INTEGER.matcher(text(bytes, from, to));
+        if (!integer.matches()) {
+            throw new Unreadable("is not an integer; write only digits and a sign, or give the column a pattern");
         }
-        return bytes[from] == '-' ? -value : value;
+        try {
+            return Long.parseLong(integer.group(1));
+        } catch (NumberFormatException e) {
+            throw new Unreadable("is out of range; use a decimal column");
+        }
     }
 
     static void parseDecimal(byte[] bytes, int from, int to, RowBuilder row, int index, Column column) {
-        int first = afterSign(bytes, from);
-        int point = -1;
-        long unscaled = 0;
-        int at = first;
-        for (; at < to; at++) {
-            int digit = bytes[at] - '0';
-            if (digit >= 0 && digit <= 9) {
-                unscaled = unscaled * 10 + digit;
-            } else if (bytes[at] == '.' && point < 0) {
-                point = at;
-            } else {
-                break;
-            }
-        }
-        int whole = (point < 0 ? to : point) - first;
-        int fraction = point < 0 ? 0 : to - point - 1;
-        if (at == to
-                && whole + fraction > 0
-                && fraction <= column.scale()
-                && whole + column.scale() <= Math.min(column.size(), SAFE_DIGITS)) {
-            unscaled *= POWERS_OF_TEN[column.scale() - fraction];
-            row.setUnscaled(index, bytes[from] == '-' ? -unscaled : unscaled);
+        long plain = plainDecimal(bytes, from, to, column);
+        if (plain != NOT_PLAIN) {
+            row.setUnscaled(index, plain);
             return;
         }
         try {
@@ -150,9 +154,5 @@ final class NumberParser {
             throw new Unreadable("is too long for a number; check the delimiter");
         }
         return new String(bytes, from, to - from, ISO_8859_1);
-    }
-
-    private static Unreadable notAnInteger() {
-        return new Unreadable("is not an integer; write only digits and a sign, or give the column a pattern");
     }
 }

@@ -2,6 +2,7 @@ package dev.sluice.cdc;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
 import dev.sluice.core.BadInputException;
@@ -50,5 +51,9 @@ record Syntax(
                 new String("a\r\n".getBytes(US_ASCII), Charset.forName(charset)).equals("a\r\n"),
                 "The charset %s does not keep ASCII as it is; convert the feed to UTF-8",
                 charset);
+    }
+
+    static byte @Nullable [] bytesOf(@Nullable String marker) {
+        return marker == null ? null : marker.getBytes(UTF_8);
     }
 }

@@ -71,19 +71,25 @@ public final class RowBuilder {
         if (type == ColumnType.INT64 || type == ColumnType.TIMESTAMP) {
             return setBits(column, value);
         }
-        if (type == ColumnType.DATE) {
-            if (value < FIRST_DAY || value > LAST_DAY) {
-                throw refuse(column, value, "days since 1970 is outside the years 1 to 9999; correct the date");
-            }
-        } else if (!type.isInteger()) {
+        if (type != ColumnType.DATE && !type.isInteger()) {
             return set(column, value);
-        } else {
-            int unusedBits = Long.SIZE - Byte.SIZE * schema.widths[column];
-            if (value << unusedBits >> unusedBits != value) {
-                throw refuse(column, value, "is out of range; use a wider column");
-            }
+        }
+        if (!holds(schema, column, value)) {
+            throw refuse(
+                    column,
+                    value,
+                    type == ColumnType.DATE
+                            ? "days since 1970 is outside the years 1 to 9999; correct the date"
+                            : "is out of range; use a wider column");
         }
         return setBits(column, value);
+    }
+
+    static boolean holds(TableSchema schema, int column, long value) {
+        int unusedBits = Long.SIZE - Byte.SIZE * schema.widths[column];
+        return schema.types[column] == ColumnType.DATE
+                ? value >= FIRST_DAY && value <= LAST_DAY
+                : value << unusedBits >> unusedBits == value;
     }
 
     public RowBuilder setFloat(int column, float value) {
