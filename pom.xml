@@ -17,8 +17,8 @@
   <modules>
     <module>support/bom</module>
     <module>support/core</module>
-    <module>support/testkit</module>
     <module>support/kudu-common</module>
+    <module>support/testkit</module>
     <module>cdc-parser</module>
     <module>kudu-sink</module>
     <module>kudu-dimension-cache</module>
@@ -27,6 +27,7 @@
     <module>examples</module>
     <module>support/flink-1.20</module>
     <module>support/benchmarks</module>
+    <module>support/acceptance</module>
   </modules>
 
   <properties>
@@ -216,6 +217,38 @@
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <shadedArtifactAttached>true</shadedArtifactAttached>
+            <createDependencyReducedPom>false</createDependencyReducedPom>
+            <artifactSet>
+              <excludes>
+                <exclude>org.slf4j:*</exclude>
+                <exclude>org.jspecify:*</exclude>
+                <exclude>com.google.errorprone:*</exclude>
+                <exclude>com.google.j2objc:*</exclude>
+              </excludes>
+            </artifactSet>
+            <filters>
+              <filter>
+                <artifact>*:*</artifact>
+                <excludes>
+                  <exclude>META-INF/MANIFEST.MF</exclude>
+                  <exclude>**/module-info.class</exclude>
+                  <exclude>META-INF/maven/**</exclude>
+                  <exclude>META-INF/proguard/**</exclude>
+                  <exclude>META-INF/LICENSE</exclude>
+                </excludes>
+              </filter>
+            </filters>
+            <transformers>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                <resource>META-INF/LICENSE</resource>
+                <file>${maven.multiModuleProjectDirectory}/LICENSE</file>
+              </transformer>
+            </transformers>
+          </configuration>
           <executions>
             <execution>
               <id>shade</id>
@@ -223,31 +256,6 @@
               <goals>
                 <goal>shade</goal>
               </goals>
-              <configuration>
-                <shadedArtifactAttached>true</shadedArtifactAttached>
-                <createDependencyReducedPom>false</createDependencyReducedPom>
-                <artifactSet>
-                  <excludes>
-                    <exclude>org.slf4j:*</exclude>
-                    <exclude>org.jspecify:*</exclude>
-                    <exclude>com.google.errorprone:*</exclude>
-                    <exclude>com.google.j2objc:*</exclude>
-                  </excludes>
-                </artifactSet>
-                <filters>
-                  <filter>
-                    <artifact>*:*</artifact>
-                    <excludes>
-                      <exclude>META-INF/MANIFEST.MF</exclude>
-                      <exclude>**/module-info.class</exclude>
-                    </excludes>
-                  </filter>
-                </filters>
-                <transformers>
-                  <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
-                  <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
-                </transformers>
-              </configuration>
             </execution>
           </executions>
         </plugin>

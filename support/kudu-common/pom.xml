@@ -22,10 +22,5 @@
       <groupId>org.apache.kudu</groupId>
       <artifactId>kudu-client</artifactId>
     </dependency>
-    <dependency>
-      <groupId>dev.sluice</groupId>
-      <artifactId>sluice-testkit</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 </project>

@@ -16,7 +16,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.sluice</groupId>
-      <artifactId>sluice-core</artifactId>
+      <artifactId>sluice-kudu-common</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.kudu</groupId>

@@ -62,7 +62,8 @@ final class Parse extends SettingsCommand {
     }
 
     private CdcParser parser() {
-        CdcParserBuilder parser = CdcSettings.parser(load(CdcSettings.SETTINGS, null));
+        CdcParserBuilder parser =
+                CdcSettings.parser(load(CdcSettings.SETTINGS, null).valid());
         try {
             ImmutableList<Column> declared =
                     ImmutableList.copyOf(TableSchema.parse("sample", columns).columns());

@@ -17,15 +17,16 @@ abstract class SettingsCommand implements Callable<Integer> {
     @Unmatched
     List<String> flags = new ArrayList<>();
 
-    Settings load(List<Setting> known, @Nullable Path file) {
+    Settings load(List<Setting<?>> known, @Nullable Path file) {
         return Settings.load(known, file, System.getProperties(), System.getenv(), flags);
     }
 
     /** Lists the settings at the end of the command's help. */
-    static CommandLine describe(CommandLine command, List<Setting> settings) {
+    static CommandLine describe(CommandLine command, List<Setting<?>> settings) {
         String lines = settings.stream()
                 .map(setting -> "  --" + setting.key() + (setting.fallback() == null ? "" : "=" + setting.fallback())
-                        + "\n      " + setting.description())
+                        + "\n      " + setting.description()
+                        + (setting.alias() == null ? "" : " Also " + setting.alias() + "."))
                 .collect(joining("\n"));
         command.getCommandSpec()
                 .usageMessage()

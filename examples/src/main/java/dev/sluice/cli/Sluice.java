@@ -1,16 +1,15 @@
 package dev.sluice.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.base.Throwables;
 import dev.sluice.cli.demo.Demo;
 import dev.sluice.examples.CdcSettings;
+import dev.sluice.examples.Failures;
 import dev.sluice.examples.Job;
+import dev.sluice.examples.KuduJob;
+import dev.sluice.examples.Program;
 import dev.sluice.examples.settings.WrongSetting;
 import java.io.PrintWriter;
-import java.util.Arrays;
 import java.util.Optional;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -21,8 +20,8 @@ import picocli.CommandLine.Option;
 @Command(
         name = "sluice",
         description = "Moves changes between Kafka and Kudu with Flink.",
-        footer = "%nFor the benchmarks, see: sluice bench --help",
-        subcommands = {Demo.class, Up.class, Run.class})
+        footer = "%nFor the benchmarks and the fault-injection run, see sluice bench --help and sluice soak --help.",
+        subcommands = {Demo.class, Up.class})
 public final class Sluice {
     @Option(
             names = {"-h", "--help"},
@@ -37,10 +36,29 @@ public final class Sluice {
 
     static CommandLine commandLine() {
         CommandLine command = new CommandLine(new Sluice())
+                .addSubcommand(
+                        "run",
+                        ProgramCommand.forEach(Program.class, "Runs a job in this JVM, against any servers.", Run::new))
+                .addSubcommand(
+                        "check",
+                        ProgramCommand.forEach(
+                                Program.class,
+                                "Reports every problem with a job's settings, servers, tables, columns and topics. It writes nothing.",
+                                Check::new))
+                .addSubcommand(
+                        "dead-letters",
+                        ProgramCommand.verb("Lists or replays the input that a job set aside.", "list|replay")
+                                .addSubcommand(
+                                        "list",
+                                        ProgramCommand.forEach(
+                                                Job.class, "Prints a job's dead letters.", ListLetters::new))
+                                .addSubcommand(
+                                        "replay",
+                                        ProgramCommand.forEach(
+                                                KuduJob.class,
+                                                "Applies a job's dead letters to Kudu, after a fix.",
+                                                ReplayLetters::new)))
                 .addSubcommand(SettingsCommand.describe(new CommandLine(new Parse()), CdcSettings.SETTINGS));
-        Job.all()
-                .forEach(job ->
-                        Run.addJob(requireNonNull(command.getSubcommands().get("run")), job));
         return command.setExpandAtFiles(false)
                 .setOut(new PrintWriter(System.out, true, UTF_8))
                 .setExecutionExceptionHandler(Sluice::report);
@@ -48,26 +66,12 @@ public final class Sluice {
 
     private static int report(Exception failure, CommandLine command, CommandLine.ParseResult call) {
         LoggerFactory.getLogger(Sluice.class).error("The command failed", failure);
-        command.getErr().println("sluice: " + explain(failure));
+        command.getErr().println("sluice: " + Failures.explain(failure));
         if (failure instanceof WrongSetting) {
             return CommandLine.ExitCode.USAGE;
         }
         Optional.ofNullable(System.getProperty("sluice.log"))
                 .ifPresent(log -> command.getErr().println("The log is " + log));
         return CommandLine.ExitCode.SOFTWARE;
-    }
-
-    /** Flink wraps a failure many times. The outermost one that Sluice itself threw says the most. */
-    private static String explain(Exception failure) {
-        Throwable cause = Throwables.getCausalChain(failure).stream()
-                .filter(link -> Arrays.stream(link.getStackTrace())
-                                .filter(frame -> !frame.getClassName().startsWith("com.google."))
-                                .limit(1)
-                                .anyMatch(frame -> frame.getClassName().startsWith("dev.sluice."))
-                        && (link.getCause() == null
-                                || !String.valueOf(link.getMessage()).contains("JobExecutionException")))
-                .findFirst()
-                .orElse(Throwables.getRootCause(failure));
-        return requireNonNullElse(cause.getMessage(), cause.toString());
     }
 }

@@ -8,30 +8,38 @@ import dev.sluice.core.internal.Parsers;
 import dev.sluice.examples.settings.Setting;
 import dev.sluice.examples.settings.Settings;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The parser's settings, which the job and {@code sluice parse} share. Each one that is given changes the dialect's. */
 public final class CdcSettings {
-    private static final Setting DIALECT =
-            Setting.of("cdc.dialect", "plain", "The settings to start from: plain, ticdc or aws-dms.");
+    private static final Setting<Dialect> DIALECT = Setting.of(
+                    "cdc.dialect", "plain", "The settings to start from: plain, ticdc or aws-dms.")
+            .as(Parsers.oneOf(Dialect.class));
 
-    public static final List<Setting> SETTINGS = Stream.concat(
-                    Stream.of(DIALECT), CdcOption.ALL.stream().map(option -> settingFor(option, option.name())))
-            .toList();
+    public static final List<Setting<?>> SETTINGS = Setting.concat(
+            List.of(DIALECT),
+            CdcOption.ALL.stream()
+                    .map(option -> settingFor(option, option.name(), CdcParser.dialect(Dialect.PLAIN)))
+                    .toList());
 
     private CdcSettings() {}
 
     public static CdcParserBuilder parser(Settings settings) {
-        CdcParserBuilder parser = CdcParser.dialect(settings.get(DIALECT, Parsers.oneOf(Dialect.class)));
+        CdcParserBuilder parser = CdcParser.dialect(settings.get(DIALECT));
         for (String name : settings.family(Setting.of("cdc.*", "")).keySet()) {
-            CdcOption.ALL.forEach(option -> option.memberOf(name)
-                    .ifPresent(member -> settings.ifGiven(
-                            settingFor(option, name), text -> option.action().apply(parser, member, text))));
+            CdcOption.ALL.stream()
+                    .filter(option -> option.memberOf(name).isPresent())
+                    .forEach(option -> settings.get(settingFor(option, name, parser)));
         }
         return parser;
     }
 
-    private static Setting settingFor(CdcOption option, String name) {
-        return Setting.of("cdc." + name, option.description());
+    static boolean hasHeader(Settings settings) {
+        return settings.get(Setting.of("cdc.header", "false", "").as(Parsers::flag));
+    }
+
+    /** Returns a setting that is read by applying it to the parser. */
+    private static Setting<?> settingFor(CdcOption option, String name, CdcParserBuilder parser) {
+        return Setting.of("cdc." + name, option.description())
+                .as(text -> option.action().apply(parser, option.memberOf(name).orElseThrow(), text));
     }
 }

@@ -1,5 +1,7 @@
 package dev.sluice.examples;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import dev.sluice.cdc.CdcFiles;
 import dev.sluice.cdc.CdcParser;
 import dev.sluice.cdc.CdcParserBuilder;
@@ -8,22 +10,27 @@ import dev.sluice.core.Message;
 import dev.sluice.core.internal.Parsers;
 import dev.sluice.examples.settings.Setting;
 import dev.sluice.examples.settings.Settings;
-import dev.sluice.examples.settings.WrongSetting;
+import dev.sluice.kudu.internal.KuduConnection;
 import dev.sluice.sink.KuduSink;
+import java.time.Duration;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Applies delimited changes from Kafka or from files to Kudu. */
-public final class CdcToKudu implements Job {
-    private static final Setting TABLE = Setting.of(
-            "kudu.table",
-            "The Kudu table, which gives the columns' order and types and the primary key. Not needed if lines name their table.");
-    private static final Setting FILES =
+public final class CdcToKudu implements KuduJob {
+    private static final Setting<String> TABLE = Setting.of(
+                    "kudu.table",
+                    "The Kudu table, which gives the columns' order and types and the primary key. Not needed if lines name their table.")
+            .alsoCalled("kudu.table.name");
+    private static final Setting<Integer> KEY_COLUMNS = Setting.of(
+                    "kudu.table.keynums", "How many columns the table's key has. It is only checked.")
+            .as(Parsers::count);
+    private static final Setting<String> FILES =
             Setting.of("files.path", "A file or folder to read in name order, instead of Kafka.");
-    private static final Setting WATCH = Setting.of(
-            "files.watch-interval", "How often to look for new files; without it, the job ends after the last.");
+    private static final Setting<Duration> WATCH = Setting.of(
+                    "files.watch-interval", "How often to look for new files; without it, the job ends after the last.")
+            .as(Parsers::duration);
 
     @Override
     public String name() {
@@ -31,15 +38,48 @@ public final class CdcToKudu implements Job {
     }
 
     @Override
-    public List<Setting> ownSettings() {
-        return Stream.of(
-                        KafkaInput.SETTINGS,
-                        List.of(FILES, WATCH, TABLE),
-                        KuduOutput.SETTINGS,
-                        CdcSettings.SETTINGS,
-                        DeadLetters.SETTINGS)
-                .flatMap(List::stream)
-                .toList();
+    public List<Setting<?>> ownSettings() {
+        return Setting.concat(
+                KafkaInput.SETTINGS,
+                List.of(FILES, WATCH, TABLE, KEY_COLUMNS),
+                KuduOutput.SETTINGS,
+                CdcSettings.SETTINGS,
+                DeadLetters.SETTINGS);
+    }
+
+    @Override
+    public void check(Checkup checkup) {
+        Settings settings = checkup.settings;
+        if (settings.isGiven(FILES)) {
+            checkup.verify(() -> settings.refuseBoth(FILES, KafkaInput.TOPIC));
+            checkup.verify(() -> {
+                org.apache.flink.core.fs.Path path = new org.apache.flink.core.fs.Path(settings.get(FILES));
+                checkState(
+                        path.getFileSystem().exists(path), "There is no file or folder %s; correct files.path", path);
+                checkup.subject("files " + path.makeQualified(path.getFileSystem()));
+            });
+        } else {
+            KafkaInput.check(checkup);
+        }
+        DeadLetters.check(checkup);
+        if (!settings.isGiven(TABLE)
+                && checkup.attempt(() -> CdcSettings.parser(settings).linesNameTheirTable())
+                        .orElse(true)) {
+            checkup.verify(() -> checkup.subject("tables at "
+                    + KuduConnection.briefly(
+                            KuduOutput.cluster(settings), kudu -> kudu.client().getClusterId())));
+            return;
+        }
+        KuduOutput.check(checkup, TABLE).ifPresent(table -> {
+            checkup.attempt(() -> parser(settings).build());
+            checkup.optional(KEY_COLUMNS)
+                    .ifPresent(count -> checkup.verify(() -> checkState(
+                            count == table.keyNames().size(),
+                            "kudu.table.keynums is %s, but the key of table '%s' is %s; correct or remove the setting",
+                            count,
+                            table.table(),
+                            table.keyNames())));
+        });
     }
 
     @Override
@@ -50,14 +90,11 @@ public final class CdcToKudu implements Job {
     DataStream<Change> read(StreamExecutionEnvironment env, Settings settings) {
         if (!settings.isGiven(FILES)) {
             DataStream<Message> messages = KafkaInput.read(env, this, settings);
-            return parser(settings).parse(messages);
+            return DeadLetters.applyTo(parser(settings), settings).build().parse(messages);
         }
-        if (settings.isGiven(KafkaInput.TOPIC)) {
-            throw new WrongSetting("Both files.path and kafka.topic are set; remove one");
-        }
-        CdcParser parser = parser(settings);
+        CdcParser parser = DeadLetters.applyTo(parser(settings), settings).build();
         String path = settings.get(FILES);
-        return settings.find(WATCH, Parsers::duration)
+        return settings.find(WATCH)
                 .map(interval -> CdcFiles.watch(env, parser, path, interval))
                 .orElseGet(() -> CdcFiles.read(env, parser, path))
                 .uid("file-source");
@@ -67,13 +104,14 @@ public final class CdcToKudu implements Job {
         KuduOutput.write(changes, KuduSink.forChanges(KuduOutput.cluster(settings)), settings);
     }
 
-    private static CdcParser parser(Settings settings) {
+    @Override
+    public CdcParserBuilder parser(Settings settings) {
         CdcParserBuilder parser = CdcSettings.parser(settings)
                 .schemas(KuduOutput.cluster(settings).schemas())
                 .uid("cdc-parser");
         if (settings.isGiven(TABLE) || !parser.linesNameTheirTable()) {
             parser.table(settings.get(TABLE));
         }
-        return DeadLetters.applyTo(parser, settings).build();
+        return parser;
     }
 }

@@ -1,6 +1,7 @@
 package dev.sluice.examples;
 
 import dev.sluice.cdc.CdcParserBuilder;
+import dev.sluice.core.DeadLetter;
 import dev.sluice.core.DeadLetterDestination;
 import dev.sluice.core.DeadLetterFolder;
 import dev.sluice.core.ErrorBudget;
@@ -9,39 +10,53 @@ import dev.sluice.examples.settings.Setting;
 import dev.sluice.examples.settings.Settings;
 import dev.sluice.examples.settings.WrongSetting;
 import dev.sluice.router.DeadLetterTopic;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
 /** The settings that say where a job sets bad input aside. */
-final class DeadLetters {
-    static final Setting TOPIC =
+public final class DeadLetters {
+    static final Setting<String> TOPIC =
             Setting.of("dead-letters.topic", "A topic for bad input, which otherwise fails the job.");
-    static final Setting FOLDER = Setting.of("dead-letters.folder", "A folder for bad input, instead of a topic.");
-    static final Setting PER_HOUR = Setting.of(
-            "dead-letters.per-hour",
-            "10000",
-            "How many dead letters a subtask may write in an hour before the job fails.");
-    static final List<Setting> SETTINGS = List.of(TOPIC, FOLDER, PER_HOUR);
+    static final Setting<String> FOLDER =
+            Setting.of("dead-letters.folder", "A folder for bad input, instead of a topic.");
+    static final Setting<ErrorBudget> BUDGET = Setting.of(
+                    "dead-letters.per-hour",
+                    "10000",
+                    "How many dead letters a subtask may write in an hour before the job fails.")
+            .as(text -> new ErrorBudget(Parsers.count(text), Duration.ofHours(1)));
+    static final List<Setting<?>> SETTINGS = List.of(TOPIC, FOLDER, BUDGET);
 
     private DeadLetters() {}
 
+    static void check(Checkup checkup) {
+        checkup.verify(() -> checkup.settings.refuseBoth(TOPIC, FOLDER));
+        checkup.optional(TOPIC).ifPresent(topic -> checkup.topic(topic, false));
+    }
+
     static Optional<DeadLetterDestination> destination(Settings settings) {
-        if (settings.isGiven(TOPIC) && settings.isGiven(FOLDER)) {
-            throw new WrongSetting("Both dead-letters.topic and dead-letters.folder are set; remove one");
-        }
         return settings.find(TOPIC)
                 .<DeadLetterDestination>map(topic ->
                         DeadLetterTopic.at(settings.get(KafkaInput.SERVERS), topic, settings.family(KafkaInput.CLIENT)))
                 .or(() -> settings.find(FOLDER).map(DeadLetterFolder::at));
     }
 
-    static ErrorBudget budget(Settings settings) {
-        return settings.get(PER_HOUR, text -> new ErrorBudget(Parsers.count(text), Duration.ofHours(1)));
-    }
-
     static CdcParserBuilder applyTo(CdcParserBuilder parser, Settings settings) {
         destination(settings).ifPresent(parser::deadLetters);
-        return parser.errorBudget(budget(settings));
+        return parser.errorBudget(settings.get(BUDGET));
+    }
+
+    /** Returns the letters that are there now: the folder's if one is named, and otherwise the topic's. */
+    public static List<DeadLetter> read(Settings settings) throws IOException {
+        if (settings.isGiven(FOLDER)) {
+            return DeadLetterFolder.at(settings.get(FOLDER)).read();
+        }
+        if (!settings.isGiven(TOPIC)) {
+            throw new WrongSetting("Set dead-letters.topic or dead-letters.folder, as the job has it");
+        }
+        return DeadLetterTopic.at(
+                        settings.get(KafkaInput.SERVERS), settings.get(TOPIC), settings.family(KafkaInput.CLIENT))
+                .read();
     }
 }

@@ -1,8 +1,8 @@
 package dev.sluice.examples;
 
 import dev.sluice.cdc.CdcParser;
+import dev.sluice.cdc.CdcParserBuilder;
 import dev.sluice.core.Change;
-import dev.sluice.core.Message;
 import dev.sluice.core.Operation;
 import dev.sluice.core.PackedRow;
 import dev.sluice.core.RowBuilder;
@@ -16,9 +16,10 @@ import dev.sluice.examples.settings.Settings;
 import dev.sluice.examples.settings.WrongSetting;
 import dev.sluice.kudu.KuduCluster;
 import dev.sluice.sink.KuduSink;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Optional;
 import org.apache.flink.api.common.functions.JoinFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.typeutils.ResultTypeQueryable;
@@ -27,27 +28,35 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
 /** Joins delimited events from Kafka to a Kudu table, and upserts the results into another. */
-public final class Enrich implements Job {
-    private static final Setting RESULT_TABLE =
+public final class Enrich implements KuduJob {
+    private static final Setting<String> RESULT_TABLE =
             Setting.of("kudu.table", "user_events", "The result table, which gives the events' types.");
-    private static final Setting EVENT_COLUMNS = Setting.of(
-            "enrich.event-columns",
-            "user_id,event_time,event_content",
-            "The fields of an event, as columns of the result table.");
-    private static final Setting DELIMITER =
-            Setting.of("enrich.delimiter", ",", "The text between an event's fields, which may be quoted.");
-    private static final Setting KEY = Setting.of("enrich.key", "user_id", "The event's columns to join on.");
-    private static final Setting TABLE = Setting.of("enrich.table", "user_dim", "The dimension table.");
-    private static final Setting TABLE_KEY =
-            Setting.of("enrich.table-key", "The dimension's columns to join on; by default its primary key.");
-    private static final Setting COLUMNS =
-            Setting.of("enrich.columns", "user_name,user_level", "The dimension's columns to copy into the result.");
-    private static final Setting UNKNOWN =
+    private static final Setting<List<String>> EVENT_COLUMNS = Setting.of(
+                    "enrich.event-columns",
+                    "user_id,event_time,event_content",
+                    "The fields of an event, as columns of the result table.")
+            .as(Parsers::list);
+    private static final Setting<String> DELIMITER = Setting.of(
+                    "enrich.delimiter", ",", "The text between an event's fields, which may be quoted.")
+            .as(Parsers::typed);
+    private static final Setting<List<String>> KEY = Setting.of(
+                    "enrich.key", "user_id", "The event's columns to join on.")
+            .as(Parsers::list);
+    private static final Setting<String> TABLE = Setting.of("enrich.table", "user_dim", "The dimension table.");
+    private static final Setting<List<String>> TABLE_KEY = Setting.of(
+                    "enrich.table-key", "The dimension's columns to join on; by default its primary key.")
+            .as(Parsers::list);
+    private static final Setting<List<String>> COLUMNS = Setting.of(
+                    "enrich.columns", "user_name,user_level", "The dimension's columns to copy into the result.")
+            .as(Parsers::list);
+    private static final Setting<String> UNKNOWN =
             Setting.of("enrich.unknown", "unknown", "What text columns get when no row matches; others get null.");
-    private static final Setting PLACEMENT =
-            Setting.of("enrich.placement", "shared", "Where the dimension is held: shared, broadcast or partitioned.");
-    private static final Setting INTERVAL =
-            Setting.of("enrich.refresh-interval", "10 min", "The time between refreshes of the dimension.");
+    private static final Setting<Placement> PLACEMENT = Setting.of(
+                    "enrich.placement", "shared", "Where the dimension is held: shared, broadcast or partitioned.")
+            .as(Parsers.oneOf(Placement.class));
+    private static final Setting<Duration> INTERVAL = Setting.of(
+                    "enrich.refresh-interval", "10 min", "The time between refreshes of the dimension.")
+            .as(Parsers::duration);
 
     @Override
     public String name() {
@@ -55,66 +64,91 @@ public final class Enrich implements Job {
     }
 
     @Override
-    public List<Setting> ownSettings() {
-        return Stream.of(
-                        KafkaInput.SETTINGS,
-                        KuduOutput.SETTINGS,
-                        DeadLetters.SETTINGS,
-                        List.of(
-                                RESULT_TABLE,
-                                EVENT_COLUMNS,
-                                DELIMITER,
-                                KEY,
-                                TABLE,
-                                TABLE_KEY,
-                                COLUMNS,
-                                UNKNOWN,
-                                PLACEMENT,
-                                INTERVAL))
-                .flatMap(List::stream)
-                .toList();
+    public List<Setting<?>> ownSettings() {
+        return Setting.concat(
+                KafkaInput.SETTINGS,
+                KuduOutput.SETTINGS,
+                DeadLetters.SETTINGS,
+                List.of(
+                        RESULT_TABLE,
+                        EVENT_COLUMNS,
+                        DELIMITER,
+                        KEY,
+                        TABLE,
+                        TABLE_KEY,
+                        COLUMNS,
+                        UNKNOWN,
+                        PLACEMENT,
+                        INTERVAL));
+    }
+
+    @Override
+    public void check(Checkup checkup) {
+        KafkaInput.check(checkup);
+        DeadLetters.check(checkup);
+        Optional<TableSchema> results = KuduOutput.check(checkup, RESULT_TABLE);
+        List.of(EVENT_COLUMNS, KEY, COLUMNS).forEach(names -> checkup.columns(results, names));
+        Optional<TableSchema> dimension = checkup.value(TABLE).flatMap(checkup::table);
+        List.of(TABLE_KEY, COLUMNS).forEach(names -> checkup.columns(dimension, names));
+        checkup.verify(() -> {
+            // Each placement has other operators, and so other state.
+            checkup.subject("placement " + checkup.settings.get(PLACEMENT));
+            if (checkup.settings.get(PLACEMENT) == Placement.BROADCAST
+                    && checkup.settings.get(KafkaInput.STOP_AT_END)) {
+                throw new WrongSetting(
+                        "A broadcast dimension never ends, so kafka.stop-at-end cannot stop the job; use another placement");
+            }
+        });
     }
 
     @Override
     public void define(StreamExecutionEnvironment env, Settings settings) {
-        DataStream<Message> messages = KafkaInput.read(env, this, settings);
-        Placement placement = settings.get(PLACEMENT, Parsers.oneOf(Placement.class));
-        if (placement == Placement.BROADCAST && settings.get(KafkaInput.STOP_AT_END, Parsers::flag)) {
-            throw new WrongSetting(
-                    "A broadcast dimension never ends, so kafka.stop-at-end cannot stop the job; use another placement");
-        }
+        DataStream<Change> events =
+                DeadLetters.applyTo(parser(settings), settings).build().parse(KafkaInput.read(env, this, settings));
+        KuduOutput.write(process(events, settings), KuduSink.forChanges(KuduOutput.cluster(settings)), settings);
+    }
+
+    @Override
+    public CdcParserBuilder parser(Settings settings) {
+        return CdcParser.delimited(settings.get(DELIMITER))
+                .quote('"')
+                .fields("columns")
+                .columns(settings.get(EVENT_COLUMNS).toArray(String[]::new))
+                .schemas(KuduOutput.cluster(settings).schemas())
+                .table(settings.get(RESULT_TABLE))
+                .uid("event-parser");
+    }
+
+    @Override
+    public boolean processes() {
+        return true;
+    }
+
+    @Override
+    public DataStream<Change> process(DataStream<Change> events, Settings settings) {
         KuduCluster kudu = KuduOutput.cluster(settings);
-        List<String> copied = settings.get(COLUMNS, Parsers::list);
+        List<String> copied = settings.get(COLUMNS);
         KuduDimension dimension = KuduDimension.of(kudu, settings.get(TABLE))
                 .columns(copied.toArray(String[]::new))
-                .keyedBy(settings.find(TABLE_KEY, Parsers::array).orElse(new String[0]))
-                .placement(placement)
-                .refreshEvery(settings.get(INTERVAL, Parsers::duration))
+                .keyedBy(settings.find(TABLE_KEY)
+                        .map(names -> names.toArray(String[]::new))
+                        .orElse(new String[0]))
+                .placement(settings.get(PLACEMENT))
+                .refreshEvery(settings.get(INTERVAL))
                 .uid("dimension")
                 .build();
 
         TableSchema table = kudu.schemas().schemaOf(settings.get(RESULT_TABLE));
-        DataStream<Change> events = DeadLetters.applyTo(
-                        CdcParser.delimited(settings.get(DELIMITER, Parsers::typed)), settings)
-                .quote('"')
-                .fields("columns")
-                .columns(settings.get(EVENT_COLUMNS, Parsers::array))
-                .schema(table)
-                .uid("event-parser")
-                .build()
-                .parse(messages);
-        TableSchema event = SluiceTypes.schemasOf(events.getType()).get(0);
-        int[] key = settings.get(KEY, Parsers::list).stream()
-                .mapToInt(event::indexOf)
-                .toArray();
 
-        DataStream<Change> results = dimension
+        TableSchema event = SluiceTypes.schemasOf(events.getType()).get(0);
+        int[] key = settings.get(KEY).stream().mapToInt(event::indexOf).toArray();
+
+        return dimension
                 .leftJoin(
                         events,
                         change -> keyOf(change.row(), key),
                         new Combine(table, event, copied, settings.get(UNKNOWN)))
                 .uid("enrich");
-        KuduOutput.write(results, KuduSink.forChanges(kudu), settings);
     }
 
     private static @Nullable Object keyOf(PackedRow event, int[] columns) {

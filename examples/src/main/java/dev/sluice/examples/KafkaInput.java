@@ -5,7 +5,9 @@ import dev.sluice.core.Message;
 import dev.sluice.core.internal.Parsers;
 import dev.sluice.examples.settings.Setting;
 import dev.sluice.examples.settings.Settings;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
@@ -14,28 +16,52 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** The Kafka source that the jobs share. */
 final class KafkaInput {
-    static final Setting SERVERS = Setting.of("kafka.servers", "The brokers, as host:port, separated by commas.");
-    static final Setting TOPIC = Setting.of("kafka.topic", "The topics to read, separated by commas.");
-    static final Setting GROUP =
-            Setting.of("kafka.group", "The consumer group; by default the job's name after sluice-.");
-    static final Setting STOP_AT_END = Setting.of(
-            "kafka.stop-at-end", "false", "Whether to stop at the offsets that are the latest when the job starts.");
-    static final Setting CLIENT =
+    static final Setting<String> SERVERS = Setting.of(
+                    "kafka.servers", "The brokers, as host:port, separated by commas.")
+            .alsoCalled("kafka.ips");
+    static final Setting<List<String>> TOPIC = Setting.of("kafka.topic", "The topics to read, separated by commas.")
+            .alsoCalled("kakfa.topic.name")
+            .as(Parsers::list);
+    static final Setting<String> GROUP = Setting.of(
+                    "kafka.group", "The consumer group; by default the job's name after sluice-.")
+            .alsoCalled("kakfa.group.name");
+    static final Setting<Boolean> STOP_AT_END = Setting.of(
+                    "kafka.stop-at-end",
+                    "false",
+                    "Whether to stop at the offsets that are the latest when the job starts.")
+            .as(Parsers::flag);
+    static final Setting<String> CLIENT =
             Setting.of("kafka.client.*", "Any setting of Kafka's clients, as in kafka.client.security.protocol.");
-    static final List<Setting> SETTINGS = List.of(SERVERS, TOPIC, GROUP, STOP_AT_END, CLIENT);
+    static final List<Setting<?>> SETTINGS = List.of(SERVERS, TOPIC, GROUP, STOP_AT_END, CLIENT);
 
     private KafkaInput() {}
+
+    static void check(Checkup checkup) {
+        checkup.value(SERVERS)
+                .ifPresent(servers ->
+                        checkup.subject("group " + checkup.settings.find(GROUP).orElse("")));
+        checkup.value(TOPIC).ifPresent(topics -> topics.forEach(checkup::inputTopic));
+    }
+
+    static Map<String, Object> clientSettings(Settings settings) {
+        Map<String, Object> client = new HashMap<>(settings.family(CLIENT));
+        client.put("bootstrap.servers", settings.get(SERVERS));
+        return client;
+    }
 
     static DataStream<Message> read(StreamExecutionEnvironment env, Job job, Settings settings) {
         KafkaSourceBuilder<Message> source = KafkaMessages.source(
                 settings.get(SERVERS),
                 settings.find(GROUP).orElse("sluice-" + job.name()),
-                settings.get(TOPIC, Parsers::array));
+                settings.get(TOPIC).toArray(String[]::new));
         settings.family(CLIENT).forEach(source::setProperty);
-        if (settings.get(STOP_AT_END, Parsers::flag)) {
+        if (settings.get(STOP_AT_END)) {
             source.setBounded(OffsetsInitializer.latest());
         }
-        return env.fromSource(source.build(), WatermarkStrategy.noWatermarks(), "Kafka " + settings.get(TOPIC))
+        return env.fromSource(
+                        source.build(),
+                        WatermarkStrategy.noWatermarks(),
+                        "Kafka " + String.join(", ", settings.get(TOPIC)))
                 .uid("kafka-source");
     }
 }

@@ -9,8 +9,8 @@ import dev.sluice.core.internal.Parsers;
 import dev.sluice.examples.settings.Setting;
 import dev.sluice.examples.settings.Settings;
 import dev.sluice.router.KafkaRouter;
+import java.time.Duration;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -20,8 +20,10 @@ import org.apache.flink.util.Collector;
 
 /** Counts the words of one topic in windows of processing time, and writes {@code word:count} to another. */
 public final class WordCount implements Job {
-    private static final Setting OUTPUT = Setting.of("output.topic", "word_counts", "The topic for the counts.");
-    private static final Setting WINDOW = Setting.of("word-count.window", "2 s", "The length of a window.");
+    private static final Setting<String> OUTPUT =
+            Setting.of("output.topic", "word_counts", "The topic for the counts.");
+    private static final Setting<Duration> WINDOW =
+            Setting.of("word-count.window", "2 s", "The length of a window.").as(Parsers::duration);
     private static final Splitter WORDS = Splitter.on(CharMatcher.whitespace()).omitEmptyStrings();
 
     @Override
@@ -30,13 +32,18 @@ public final class WordCount implements Job {
     }
 
     @Override
-    public List<Setting> ownSettings() {
+    public List<Setting<?>> ownSettings() {
         // Flink drops the open windows of processing time when the input ends, so this job does not offer to stop
         // there.
-        return Stream.of(KafkaInput.SETTINGS, KafkaOutput.SETTINGS, List.of(OUTPUT, WINDOW))
-                .flatMap(List::stream)
+        return Setting.concat(KafkaInput.SETTINGS, KafkaOutput.SETTINGS, List.of(OUTPUT, WINDOW)).stream()
                 .filter(setting -> !setting.equals(KafkaInput.STOP_AT_END))
                 .toList();
+    }
+
+    @Override
+    public void check(Checkup checkup) {
+        KafkaInput.check(checkup);
+        KafkaOutput.check(checkup, checkup.value(OUTPUT).stream().toList());
     }
 
     @Override
@@ -46,7 +53,7 @@ public final class WordCount implements Job {
                 .name("Split")
                 .uid("split")
                 .keyBy(count -> count.f0, Types.STRING)
-                .window(TumblingProcessingTimeWindows.of(settings.get(WINDOW, Parsers::duration)))
+                .window(TumblingProcessingTimeWindows.of(settings.get(WINDOW)))
                 .sum(1)
                 .name("Count")
                 .uid("counts");

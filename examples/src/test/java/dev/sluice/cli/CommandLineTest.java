@@ -3,34 +3,15 @@ package dev.sluice.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
-import dev.sluice.examples.Job;
+import dev.sluice.examples.Program;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class CommandLineTest {
-    private final StringWriter out = new StringWriter();
-    private final StringWriter err = new StringWriter();
-
-    @TempDir
-    Path folder;
-
-    private int run(String... arguments) {
-        return Sluice.commandLine()
-                .setOut(new PrintWriter(out))
-                .setErr(new PrintWriter(err))
-                .execute(arguments);
-    }
-
-    private String file(String text) throws IOException {
-        return Files.writeString(folder.resolve("sample"), text).toString();
-    }
+class CommandLineTest extends CommandTestBase {
 
     @Test
     void parseShowsEachChange() throws IOException {
@@ -91,7 +72,7 @@ class CommandLineTest {
         assertThat(run("run", "enrich", "--help")).isZero();
         assertThat(out.toString()).contains("--enrich.refresh-interval=10 min");
         assertThat(Files.readString(Path.of("../docs/jobs.md")) + Files.readString(Path.of("../docs/cdc-parser.md")))
-                .contains(Job.all().stream()
+                .contains(Program.all().stream()
                         .flatMap(job -> job.settings().stream())
                         .map(setting -> "`" + setting.key().replace("*", ""))
                         .toList());

@@ -66,7 +66,7 @@ class CdcToKuduTest {
         kafka.send(feed.messages(name, 4000, 5).stream());
         // Only checkpoints flush here, so a checkpoint that did not would lose rows.
         Settings settings = settings("kudu.flush-interval=1 h");
-        StreamExecutionEnvironment env = Job.environment(settings);
+        StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment(Program.locally(settings));
         FailOnce<Change> failure = new FailOnce<>();
         job.write(failure.after(job.read(env, settings)), settings);
 

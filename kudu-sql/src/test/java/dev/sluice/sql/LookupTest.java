@@ -27,7 +27,7 @@ class LookupTest extends SqlTestBase {
     void prepare() throws KuduException {
         session(1);
         table = table("id:int32:key,code:varchar(3),level:int32");
-        fill(table, Stream.of(row(1, "a", 1), row(2, "a", 2), row(3, "b", 0), row(4, null, 5), row(5, "a", 0)));
+        kudu.upsert(table, Stream.of(row(1, "a", 1), row(2, "a", 2), row(3, "b", 0), row(4, null, 5), row(5, "a", 0)));
         sql.createTemporaryView(
                 "events",
                 sql.fromDataStream(
@@ -73,7 +73,7 @@ class LookupTest extends SqlTestBase {
         LocalFlink.awaitWhileRunning(
                 job, "the event is joined", () -> !joined.records().isEmpty());
 
-        fill(table, Stream.of(row(9, "new", 1)));
+        kudu.upsert(table, Stream.of(row(9, "new", 1)));
 
         LocalFlink.awaitWhileRunning(job, "the new row is found", () -> {
             events.add(Row.of("new"));

@@ -83,7 +83,7 @@ class ScanTest extends SqlTestBase {
 
     private String edgeCases() throws KuduException {
         String table = table(EVERY_TYPE);
-        fill(
+        kudu.upsert(
                 table,
                 Stream.of(
                         row(0, null, null, null, null, null, null, null, null, null, null, null, null, null),
@@ -211,7 +211,7 @@ class ScanTest extends SqlTestBase {
         TestMetrics metrics = new TestMetrics();
         session(1, "execution.runtime-mode=batch", metrics.setting());
         String table = table("id:int32:key,name:string");
-        fill(table, IntStream.range(0, 1000).mapToObj(i -> row(i, "n")));
+        kudu.upsert(table, IntStream.range(0, 1000).mapToObj(i -> row(i, "n")));
         String select = "SELECT name FROM k.db.%s WHERE id > 5 LIMIT 3".formatted(table);
 
         assertThat(sql.explainSql(select)).contains("project=[name]", "limit=[3]");
@@ -224,7 +224,7 @@ class ScanTest extends SqlTestBase {
     void aScanIsOneSnapshotAndExactlyOnceThroughARestore() throws Exception {
         session(1, "execution.checkpointing.interval=100 ms", LocalFlink.restartOnce());
         String table = table("id:int32:key,n:int32");
-        fill(table, IntStream.range(0, 6000).mapToObj(i -> row(i, 1)));
+        kudu.upsert(table, IntStream.range(0, 6000).mapToObj(i -> row(i, 1)));
         FailOnce<PackedRow> failure = new FailOnce<>();
         DataStream<PackedRow> rows = env.fromSource(
                 KuduSource.of(cluster, table)
@@ -237,7 +237,7 @@ class ScanTest extends SqlTestBase {
         // The iterator returns only what checkpoints cover, so it shows any row that a restore repeats.
         try (CloseableIterator<PackedRow> results = failure.after(rows).executeAndCollect()) {
             Await.until("the scan has begun", () -> !seen.records().isEmpty());
-            fill(table, IntStream.range(0, 7000).mapToObj(i -> row(i, 2)));
+            kudu.upsert(table, IntStream.range(0, 7000).mapToObj(i -> row(i, 2)));
             assertThat(ImmutableList.copyOf(results).stream()
                             .map(found -> found.getLong("id") * found.getLong("n"))
                             .sorted()

@@ -76,7 +76,7 @@ class SinkTest extends SqlTestBase {
     @Test
     void namedColumnsLeaveTheOthersAlone() throws Exception {
         String table = table("id:int32:key,a:string,b:string,c:string");
-        fill(table, Stream.of(row(1, "a", "b", "c")));
+        kudu.upsert(table, Stream.of(row(1, "a", "b", "c")));
 
         sql.createStatementSet()
                 .addInsertSql("INSERT INTO k.db.%s (a, id) VALUES ('A', 1)".formatted(table))
@@ -108,7 +108,7 @@ class SinkTest extends SqlTestBase {
     @Test
     void anUpdatingResultLeavesUndeclaredColumnsAlone() throws Exception {
         String table = table("id:int32:key,n:int64,note:string");
-        fill(table, Stream.of(row(1, 0, "kept")));
+        kudu.upsert(table, Stream.of(row(1, 0, "kept")));
         declare("t", "id INT PRIMARY KEY NOT ENFORCED, n BIGINT", table, "'sink.version-column' = 'n'");
 
         run("INSERT INTO t SELECT id, COUNT(*) FROM (VALUES (1), (2), (1), (1)) AS v (id) GROUP BY id");

@@ -1,15 +1,12 @@
 package dev.sluice.sql;
 
 import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterators;
-import dev.sluice.core.PackedRow;
 import dev.sluice.core.TableSchema;
 import dev.sluice.kudu.KuduCluster;
 import dev.sluice.kudu.NewTable;
-import dev.sluice.kudu.internal.RowEncoder;
 import dev.sluice.testkit.LocalFlink;
 import dev.sluice.testkit.Names;
 import dev.sluice.testkit.Servers;
@@ -17,16 +14,10 @@ import dev.sluice.testkit.TestKudu;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CloseableIterator;
-import org.apache.kudu.client.KuduException;
-import org.apache.kudu.client.KuduSession;
-import org.apache.kudu.client.KuduTable;
-import org.apache.kudu.client.SessionConfiguration;
-import org.apache.kudu.client.Upsert;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -59,22 +50,6 @@ abstract class SqlTestBase {
         return cluster.createIfAbsent(NewTable.of(TableSchema.parse(Names.unique("sql"), columns))
                         .hashPartitions(2))
                 .table();
-    }
-
-    /** Adds rows with Kudu's own client. */
-    void fill(String table, Stream<? extends List<?>> rows) throws KuduException {
-        KuduTable opened = kudu.client().openTable(table);
-        TableSchema schema = cluster.schemas().schemaOf(table);
-        KuduSession session = kudu.client().newSession();
-        session.setFlushMode(SessionConfiguration.FlushMode.AUTO_FLUSH_BACKGROUND);
-        RowEncoder encoder = new RowEncoder(opened.getSchema());
-        for (List<?> cells : rows.toList()) {
-            Upsert upsert = opened.newUpsert();
-            upsert.setRow(encoder.encode(PackedRow.of(schema, cells.toArray())));
-            session.apply(upsert);
-        }
-        session.close();
-        assertThat(session.countPendingErrors()).isZero();
     }
 
     void declare(String name, String columns, String table, String... options) {

@@ -1,7 +1,5 @@
 package dev.sluice.cli.demo;
 
-import static com.google.common.base.Preconditions.checkState;
-
 import dev.sluice.core.TableSchema;
 import dev.sluice.examples.Enrich;
 import dev.sluice.kudu.KuduCluster;
@@ -12,11 +10,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.core.execution.JobClient;
-import org.apache.kudu.client.KuduClient;
 import org.apache.kudu.client.KuduException;
-import org.apache.kudu.client.Upsert;
 import org.jspecify.annotations.Nullable;
 
 /** Shows {@link Enrich}, and a changed user appearing after a refresh. */
@@ -88,9 +84,6 @@ final class EnrichScene {
     }
 
     private void setUser(String... cells) throws KuduException {
-        KuduClient client = stage.servers().kudu().client();
-        Upsert upsert = client.openTable(users.table()).newUpsert();
-        IntStream.range(0, cells.length).forEach(i -> upsert.getRow().addString(i, cells[i]));
-        checkState(!client.newSession().apply(upsert).hasRowError(), "Kudu refused user %s", cells[0]);
+        stage.servers().kudu().upsert(users.table(), Stream.of(List.of(cells)));
     }
 }

@@ -1,6 +1,10 @@
 package dev.sluice.examples.settings;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,14 +12,34 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key its name; one that ends in {@code .*} stands for all names with that start
  * @param fallback its default, or null if it has none
+ * @param parser reads a value, and throws an {@link IllegalArgumentException} that says what is wrong with it
+ * @param alias the name that it has in the properties files of other tools, if any
  */
-public record Setting(String key, @Nullable String fallback, String description) {
-    public static Setting of(String key, String description) {
-        return new Setting(key, null, description);
+public record Setting<T>(
+        String key,
+        @Nullable String fallback,
+        String description,
+        Function<String, T> parser,
+        @Nullable String alias) {
+    public static Setting<String> of(String key, String description) {
+        return new Setting<>(key, null, description, text -> text, null);
     }
 
-    public static Setting of(String key, String fallback, String description) {
-        return new Setting(key, fallback, description);
+    public static Setting<String> of(String key, String fallback, String description) {
+        return new Setting<>(key, fallback, description, text -> text, null);
+    }
+
+    public <U> Setting<U> as(Function<String, U> typed) {
+        return new Setting<>(key, fallback, description, typed, alias);
+    }
+
+    public Setting<T> alsoCalled(String name) {
+        return new Setting<>(key, fallback, description, parser, name);
+    }
+
+    @SafeVarargs
+    public static List<Setting<?>> concat(List<? extends Setting<?>>... groups) {
+        return ImmutableList.copyOf(Iterables.concat(groups));
     }
 
     boolean isFamily() {

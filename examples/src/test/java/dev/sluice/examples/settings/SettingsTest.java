@@ -15,9 +15,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class SettingsTest {
-    private static final List<Setting> KNOWN = Stream.of(
+    private static final List<Setting<?>> KNOWN = Stream.of(
                     "a.default", "a.file", "a.system", "a.from-env", "a.flag", "client.*")
-            .map(key -> Setting.of(key, "default", "A setting."))
+            .<Setting<?>>map(key -> Setting.of(key, "default", "A setting."))
             .toList();
 
     @TempDir
@@ -47,7 +47,7 @@ class SettingsTest {
                         "env"),
                 List.of("--a.flag=flag=1"));
         assertThat(KNOWN.subList(0, 5))
-                .map(settings::get)
+                .<Object>map(settings::get)
                 .containsExactly("default", "file", "system", "env", "flag=1");
         assertThat(settings.family(KNOWN.get(5))).isEqualTo(Map.of("x-y", "env", "p.q", "env"));
     }
@@ -61,13 +61,16 @@ class SettingsTest {
                 new Properties(),
                 Map.of(),
                 List.of());
-        assertThat(KNOWN.subList(0, 5)).map(settings::get).containsExactly("螺丝", "\\N", "\\N", "\t", "^\\d+\\.x");
+        assertThat(KNOWN.subList(0, 5))
+                .<Object>map(settings::get)
+                .containsExactly("螺丝", "\\N", "\\N", "\t", "^\\d+\\.x");
     }
 
     @Test
     void mistakesNameTheSetting() {
         assertThatThrownBy(() -> Settings.of(KNOWN, "a.sytsem=1")).hasMessageContaining("did you mean 'a.system'");
-        assertThatThrownBy(() -> Settings.of(KNOWN, "a.file=10").get(KNOWN.get(1), Parsers::duration))
+        assertThatThrownBy(
+                        () -> Settings.of(KNOWN, "a.file=10").get(KNOWN.get(1).as(Parsers::duration)))
                 .hasMessageContainingAll("a.file=10", "add a unit");
         assertThatThrownBy(() -> Settings.of(KNOWN).get(Setting.of("needed", "Why.")))
                 .hasMessageContaining("--needed=");

@@ -14,9 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
-import org.apache.flink.api.common.ExecutionConfig;
-import org.apache.flink.api.common.TaskInfoImpl;
-import org.apache.flink.api.common.functions.util.RuntimeUDFContext;
 import org.apache.flink.connector.kudu.connector.KuduTableInfo;
 import org.apache.flink.connector.kudu.connector.converter.RowResultRowDataConverter;
 import org.apache.flink.connector.kudu.connector.reader.KuduInputSplit;
@@ -72,13 +69,7 @@ final class Lookups {
     }
 
     static Loaded sluice(KuduDimension dimension) throws InterruptedException {
-        DimensionCache<PackedRow> cache = dimension.open(new RuntimeUDFContext(
-                new TaskInfoImpl("bench", 1, 0, 1, 0),
-                Lookups.class.getClassLoader(),
-                new ExecutionConfig(),
-                Map.of(),
-                Map.of(),
-                UnregisteredMetricsGroup.createOperatorMetricGroup()));
+        DimensionCache<PackedRow> cache = dimension.open(new UnregisteredMetricsGroup());
         return new Loaded() {
             @Override
             public long applyAsLong(Object key) {

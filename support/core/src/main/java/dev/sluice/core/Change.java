@@ -36,6 +36,15 @@ public record Change(Operation operation, PackedRow row, Origin origin) {
                 : List.of(delete(before), upsert(after));
     }
 
+    /**
+     * Reads what {@link #toString()} printed, into the table's present schema.
+     *
+     * @throws BadInputException if the text is no change, or a value does not fit its column
+     */
+    public static Change fromJson(String json, SchemaProvider schemas) {
+        return Json.toChange(json, schemas);
+    }
+
     public String table() {
         return row.schema.table();
     }

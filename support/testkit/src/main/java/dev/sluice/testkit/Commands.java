@@ -15,8 +15,8 @@ final class Commands {
 
     private Commands() {}
 
-    /** Runs a command to its end, and throws with its last output if it fails. */
-    static void run(Path folder, List<String> command) {
+    /** Runs a command to its end and returns its output, or throws with the last of it if the command fails. */
+    static String run(Path folder, List<String> command) {
         Path log = folder.resolve("commands.log");
         int status = Await.unchecked(() -> new ProcessBuilder(command)
                 .directory(folder.toFile())
@@ -27,11 +27,21 @@ final class Commands {
         if (status != 0) {
             throw new IllegalStateException("%s ended with status %d. %s".formatted(command.get(0), status, tail(log)));
         }
+        return read(log);
+    }
+
+    static String jdkTool(String name) {
+        return Path.of(System.getProperty("java.home"), "bin", name).toString();
+    }
+
+    static String read(Path log) {
+        return Await.unchecked(() -> new String(Files.readAllBytes(log), UTF_8));
     }
 
     static String tail(Path log) {
-        List<String> lines = Await.unchecked(() -> new String(Files.readAllBytes(log), UTF_8))
+        List<String> lines = read(log)
                 .lines()
+                .filter(line -> !line.matches("\\s+(at|\\.{3}) .*"))
                 .toList();
         return "Its output ends:\n"
                 + String.join("\n", lines.subList(Math.max(0, lines.size() - SHOWN_LINES), lines.size()));

@@ -1,5 +1,8 @@
 package dev.sluice.testkit;
 
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableList;
 import java.io.IOException;
@@ -18,7 +21,7 @@ final class Downloads {
               <groupId>dev.sluice</groupId>
               <artifactId>download</artifactId>
               <version>1</version>
-              <dependencies><dependency>%s</dependency></dependencies>
+              <dependencies>%s</dependencies>
             </project>
             """;
 
@@ -71,14 +74,17 @@ final class Downloads {
         return folder;
     }
 
-    /** Runs a goal of Maven's dependency plugin on one artifact and what it needs, with the folder as its output. */
-    static void maven(Path folder, String goal, String group, String artifact, String version, String classifier)
-            throws IOException {
+    /** Runs a goal of Maven's dependency plugin on artifacts, given as {@code group:name:version[:classifier]}, and what they need, with the folder as its output. */
+    static void maven(Path folder, String goal, List<String> artifacts) throws IOException {
         Files.writeString(
                 folder.resolve("pom.xml"),
-                POM.formatted(
-                        "<groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version><classifier>%s</classifier>"
-                                .formatted(group, artifact, version, classifier)));
+                POM.formatted(artifacts.stream()
+                        .map(artifact ->
+                                "<dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version><classifier>%s</classifier></dependency>"
+                                        .formatted(Splitter.on(':')
+                                                .splitToList(artifact + ":")
+                                                .toArray()))
+                        .collect(joining())));
         Commands.run(
                 folder,
                 List.of(

@@ -2,6 +2,7 @@ package dev.sluice.testkit;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.common.collect.ImmutableList;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +30,15 @@ final class KuduBinaries {
     }
 
     /** Returns the start of a command line that runs one of Kudu's programs. */
-    List<String> command(String program) {
+    List<String> command(String program, List<String> environment) {
+        return ImmutableList.<String>builder()
+                .add("env")
+                .addAll(environment)
+                .addAll(command(program))
+                .build();
+    }
+
+    private List<String> command(String program) {
         String libraries = "LD_LIBRARY_PATH=" + home.resolve("lib");
         String sasl = "SASL_PATH=" + home.resolve("lib/sasl2");
         String binary = home.resolve("bin").resolve(program).toString();
@@ -49,7 +58,8 @@ final class KuduBinaries {
     }
 
     private static void fetchKudu(Path folder) throws IOException {
-        Downloads.maven(folder, "unpack-dependencies", "org.apache.kudu", "kudu-binary", VERSION, "linux-x86_64");
+        Downloads.maven(
+                folder, "unpack-dependencies", List.of("org.apache.kudu:kudu-binary:" + VERSION + ":linux-x86_64"));
         Commands.run(folder, List.of("sh", "-c", "chmod +x kudu-binary-*/bin/*"));
     }
 

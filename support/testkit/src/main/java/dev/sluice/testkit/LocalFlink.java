@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -35,6 +36,7 @@ public final class LocalFlink {
                 "taskmanager.host")) {
             config.setString(key, Loopback.ADDRESS);
         }
+        config.setString("web.submit.enable", "false");
         return config;
     }
 
@@ -45,11 +47,15 @@ public final class LocalFlink {
         config.set(CoreOptions.DEFAULT_PARALLELISM, parallelism);
         config.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
         config.setString("restart-strategy.fixed-delay.delay", "100 ms");
+        apply(List.of(settings), config);
+        return StreamExecutionEnvironment.getExecutionEnvironment(config);
+    }
+
+    static void apply(Iterable<String> settings, Configuration config) {
         for (String setting : String.join("\n", settings).lines().toList()) {
             int equals = setting.indexOf('=');
             config.setString(setting.substring(0, equals), setting.substring(equals + 1));
         }
-        return StreamExecutionEnvironment.getExecutionEnvironment(config);
     }
 
     /** Returns the setting for {@link #environment} that restarts a failed job once. */
@@ -59,12 +65,15 @@ public final class LocalFlink {
 
     /** Returns the setting for {@link #environment} that starts from the newest checkpoint or savepoint below a folder. */
     public static String restoreFromLatestIn(Path folder) throws IOException {
+        return "execution.state-recovery.path="
+                + latestCheckpointIn(folder).orElseThrow().toUri();
+    }
+
+    /** Returns the metadata file of the newest checkpoint or savepoint below a folder. */
+    public static Optional<Path> latestCheckpointIn(Path folder) throws IOException {
         try (Stream<Path> files = Files.walk(folder)) {
-            return "execution.state-recovery.path="
-                    + files.filter(file -> file.endsWith("_metadata"))
-                            .max(Comparator.comparing(file -> file.toFile().lastModified()))
-                            .orElseThrow()
-                            .toUri();
+            return files.filter(file -> file.endsWith("_metadata"))
+                    .max(Comparator.comparing(file -> file.toFile().lastModified()));
         }
     }
 

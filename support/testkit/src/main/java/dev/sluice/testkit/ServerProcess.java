@@ -51,6 +51,17 @@ public final class ServerProcess {
         return process.pid();
     }
 
+    /** Runs a diagnostic command, such as {@code Thread.print}, in a server that is a JVM, and returns its output. */
+    public String jcmd(String diagnostic) {
+        return Commands.run(
+                requireNonNull(log.getParent()), List.of(Commands.jdkTool("jcmd"), Long.toString(pid()), diagnostic));
+    }
+
+    /** Returns all that the server has printed. */
+    public String log() {
+        return Commands.read(log);
+    }
+
     /** Ends the server as a crash would, and waits until it is gone. */
     public void kill() {
         process.destroyForcibly().onExit().join();

@@ -3,6 +3,7 @@ package dev.sluice.testkit;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -39,8 +40,10 @@ public final class TestKafka implements AutoCloseable {
     private static final String CONFIG = """
             process.roles=broker,controller
             node.id=1
-            listeners=PLAINTEXT://%1$s,CONTROLLER://%2$s
-            advertised.listeners=PLAINTEXT://%1$s
+            listeners=CLIENTS://%1$s,CONTROLLER://%2$s
+            advertised.listeners=CLIENTS://%1$s
+            listener.security.protocol.map=CLIENTS:PLAINTEXT,CONTROLLER:PLAINTEXT
+            inter.broker.listener.name=CLIENTS
             controller.listener.names=CONTROLLER
             controller.quorum.voters=1@%2$s
             log.dirs=%3$s
@@ -53,15 +56,18 @@ public final class TestKafka implements AutoCloseable {
             """;
 
     private final String servers;
+    private final Map<String, String> login;
     private final @Nullable Path folder;
     private final @Nullable ServerProcess broker;
     private final Admin admin;
 
-    private TestKafka(String servers, @Nullable Path folder, @Nullable ServerProcess broker) {
+    private TestKafka(
+            String servers, Map<String, String> login, @Nullable Path folder, @Nullable ServerProcess broker) {
+        this.login = login;
         this.servers = servers;
         this.folder = folder;
         this.broker = broker;
-        admin = Admin.create(Map.<String, Object>of("bootstrap.servers", servers));
+        admin = Admin.create(clientSettings(Map.of()));
     }
 
     /** Returns the brokers that {@link #SERVERS_SETTING} names, or else starts one. */
@@ -70,14 +76,38 @@ public final class TestKafka implements AutoCloseable {
     }
 
     public static TestKafka at(String servers) {
-        return new TestKafka(servers, null, null);
+        return new TestKafka(servers, Map.of(), null, null);
     }
 
     /** Starts a broker, with further settings given as {@code key=value}. */
     public static TestKafka start(String... settings) {
+        return start(Map.of(), settings);
+    }
+
+    /** Starts a broker that admits only this user, by SASL/PLAIN. Clients need {@link #login()}. */
+    public static TestKafka startWithSasl(String user, String password) {
+        String module =
+                "org.apache.kafka.common.security.plain.PlainLoginModule required username=\"%s\" password=\"%s\""
+                        .formatted(user, password);
+        return start(
+                Map.of(
+                        "security.protocol",
+                        "SASL_PLAINTEXT",
+                        "sasl.mechanism",
+                        "PLAIN",
+                        "sasl.jaas.config",
+                        module + ";"),
+                "listener.security.protocol.map=CLIENTS:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT",
+                "sasl.enabled.mechanisms=PLAIN",
+                "sasl.mechanism.inter.broker.protocol=PLAIN",
+                "listener.name.clients.plain.sasl.jaas.config=%s user_%s=\"%s\";".formatted(module, user, password));
+    }
+
+    private static TestKafka start(Map<String, String> login, String... settings) {
         Path jars = Downloads.cached(
                 "kafka-" + VERSION,
-                target -> Downloads.maven(target, "copy-dependencies", "org.apache.kafka", "kafka_2.13", VERSION, ""));
+                target -> Downloads.maven(
+                        target, "copy-dependencies", List.of("org.apache.kafka:kafka_2.13:" + VERSION)));
         Path folder = Commands.newFolder("sluice-kafka-");
         int port = Loopback.freePort();
         Path config = folder.resolve("server.properties");
@@ -97,25 +127,33 @@ public final class TestKafka implements AutoCloseable {
         ServerProcess broker =
                 new ServerProcess(java(jars, "kafka.Kafka", config.toString()), folder.resolve("broker.log"), port);
         broker.awaitListening();
-        TestKafka kafka = new TestKafka(Loopback.at(port), folder, broker);
+        TestKafka kafka = new TestKafka(Loopback.at(port), login, folder, broker);
         broker.awaitReady(() -> !kafka.admin.describeCluster().nodes().get().isEmpty());
         return kafka;
     }
 
     private static List<String> java(Path jars, String... arguments) {
         return ImmutableList.<String>builder()
-                .add(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xmx1g",
-                        "-XX:+UseSerialGC",
-                        "-cp",
-                        jars + "/*")
+                .add(Commands.jdkTool("java"), "-Xmx1g", "-XX:+UseSerialGC", "-cp", jars + "/*")
                 .add(arguments)
                 .build();
     }
 
     public String servers() {
         return servers;
+    }
+
+    /** Returns the client settings that the broker's security needs, if it has any. */
+    public Map<String, String> login() {
+        return login;
+    }
+
+    private Map<String, Object> clientSettings(Map<String, Object> own) {
+        return ImmutableMap.<String, Object>builder()
+                .put("bootstrap.servers", servers)
+                .putAll(login)
+                .putAll(own)
+                .buildOrThrow();
     }
 
     /** Returns a client that this object owns. */
@@ -146,8 +184,6 @@ public final class TestKafka implements AutoCloseable {
     /** Sends text records in order, and returns once the broker has them all. */
     public void send(Stream<ProducerRecord<String, String>> records) {
         Map<String, Object> settings = Map.of(
-                "bootstrap.servers",
-                servers,
                 "batch.size",
                 256 << 10,
                 "linger.ms",
@@ -156,7 +192,7 @@ public final class TestKafka implements AutoCloseable {
                 "max.in.flight.requests.per.connection",
                 1);
         try (Producer<String, String> producer =
-                new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
+                new KafkaProducer<>(clientSettings(settings), new StringSerializer(), new StringSerializer())) {
             List<Future<RecordMetadata>> sent = records.map(producer::send).toList();
             producer.flush();
             sent.forEach(result -> Await.unchecked(result::get));
@@ -174,16 +210,10 @@ public final class TestKafka implements AutoCloseable {
     }
 
     public <V> List<ConsumerRecord<String, V>> read(String topic, Deserializer<V> values) {
-        Map<String, Object> settings = Map.of(
-                "bootstrap.servers",
-                servers,
-                "isolation.level",
-                "read_committed",
-                "allow.auto.create.topics",
-                false,
-                "fetch.max.wait.ms",
-                20);
-        try (KafkaConsumer<String, V> consumer = new KafkaConsumer<>(settings, new StringDeserializer(), values)) {
+        Map<String, Object> settings =
+                Map.of("isolation.level", "read_committed", "allow.auto.create.topics", false, "fetch.max.wait.ms", 20);
+        try (KafkaConsumer<String, V> consumer =
+                new KafkaConsumer<>(clientSettings(settings), new StringDeserializer(), values)) {
             List<TopicPartition> partitions = consumer.partitionsFor(topic).stream()
                     .map(info -> new TopicPartition(topic, info.partition()))
                     .toList();

@@ -4,6 +4,11 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterators;
+import com.google.common.collect.Lists;
+import dev.sluice.core.RowBuilder;
+import dev.sluice.kudu.internal.KuduTypes;
+import dev.sluice.kudu.internal.RowEncoder;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -11,9 +16,16 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kudu.client.KuduClient;
+import org.apache.kudu.client.KuduException;
+import org.apache.kudu.client.KuduSession;
+import org.apache.kudu.client.KuduTable;
 import org.apache.kudu.client.LocatedTablet;
 import org.apache.kudu.client.RowResult;
+import org.apache.kudu.client.SessionConfiguration;
+import org.apache.kudu.client.Upsert;
 import org.jspecify.annotations.Nullable;
 
 /** A real Kudu cluster: one that this JVM started on loopback, or one that the user named. */
@@ -21,6 +33,7 @@ public final class TestKudu implements AutoCloseable {
     /** The system property that names a cluster to use instead; {@code SLUICE_KUDU_MASTERS} does the same. */
     public static final String MASTERS_SETTING = "sluice.kudu.masters";
 
+    private static final int ROWS_PER_FLUSH = 10_000;
     private static final List<String> FLAGS = List.of(
             "--unlock_unsafe_flags",
             "--unlock_experimental_flags",
@@ -60,29 +73,65 @@ public final class TestKudu implements AutoCloseable {
 
     /** Starts a master and tablet servers. With three or more, tables get three replicas. */
     public static TestKudu start(int tabletServers, String... tabletServerFlags) {
-        return start(
+        return start(new Plan(
                 System.getProperty("os.name"),
                 System.getProperty("os.arch"),
                 tabletServers,
-                List.of(tabletServerFlags));
+                List.of(),
+                List.of(),
+                List.of(tabletServerFlags)));
     }
 
-    static TestKudu start(String system, String architecture, int tabletServers, List<String> tabletServerFlags) {
+    /**
+     * Starts a master and a tablet server that require Kerberos and encryption. Call it as a subject that is logged in, which {@link #client()} then is.
+     *
+     * @param keytab the keys of {@code kudu/127.0.0.1} and {@code kudu/localhost}
+     */
+    public static TestKudu startSecured(Path krb5Conf, Path keytab, String... masterFlags) {
+        List<String> secured = ImmutableList.<String>builder()
+                .add(
+                        "--rpc_authentication=required",
+                        "--rpc_encryption=required",
+                        "--rpc_encrypt_loopback_connections",
+                        "--keytab_file=" + keytab,
+                        "--principal=kudu/" + Loopback.ADDRESS)
+                .build();
+        return start(new Plan(
+                System.getProperty("os.name"),
+                System.getProperty("os.arch"),
+                1,
+                List.of("KRB5_CONFIG=" + krb5Conf, "KRB5RCACHETYPE=none"),
+                ImmutableList.<String>builder().addAll(secured).add(masterFlags).build(),
+                secured));
+    }
+
+    record Plan(
+            String system,
+            String architecture,
+            int tabletServers,
+            List<String> environment,
+            List<String> masterFlags,
+            List<String> tabletServerFlags) {}
+
+    static TestKudu start(Plan plan) {
+        int tabletServers = plan.tabletServers();
         int port = Loopback.freePort();
         TestKudu kudu = new TestKudu(Loopback.at(port), Commands.newFolder("sluice-kudu-"));
         try {
-            KuduBinaries binaries = new KuduBinaries(system, architecture);
+            KuduBinaries binaries = new KuduBinaries(plan.system(), plan.architecture());
             kudu.launch(
-                    binaries.command("kudu-master"),
+                    binaries.command("kudu-master", plan.environment()),
                     port,
-                    List.of("--default_num_replicas=" + (tabletServers >= 3 ? 3 : 1)));
+                    Lists.asList(
+                            "--default_num_replicas=" + (tabletServers >= 3 ? 3 : 1),
+                            plan.masterFlags().toArray(String[]::new)));
             for (int i = 0; i < tabletServers; i++) {
                 kudu.launch(
-                        binaries.command("kudu-tserver"),
+                        binaries.command("kudu-tserver", plan.environment()),
                         Loopback.freePort(),
                         ImmutableList.<String>builder()
                                 .add("--tserver_master_addrs=" + kudu.masters)
-                                .addAll(tabletServerFlags)
+                                .addAll(plan.tabletServerFlags())
                                 .build());
             }
             kudu.servers.forEach(ServerProcess::awaitListening);
@@ -169,6 +218,28 @@ public final class TestKudu implements AutoCloseable {
             }
             return rows;
         });
+    }
+
+    /** Upserts rows with Kudu's own client, each as values for the table's first columns, of the classes that {@link RowBuilder} takes. */
+    public void upsert(String table, Stream<? extends List<?>> rows) throws KuduException {
+        KuduTable opened = client.openTable(table);
+        RowBuilder row = new RowBuilder(KuduTypes.schemaOf(opened));
+        RowEncoder encoder = new RowEncoder(opened.getSchema());
+        KuduSession session = client.newSession();
+        session.setFlushMode(SessionConfiguration.FlushMode.MANUAL_FLUSH);
+        session.setMutationBufferSpace(ROWS_PER_FLUSH);
+        for (var chunks = Iterators.partition(rows.iterator(), ROWS_PER_FLUSH); chunks.hasNext(); ) {
+            for (List<?> cells : chunks.next()) {
+                IntStream.range(0, cells.size()).forEach(i -> row.set(i, cells.get(i)));
+                Upsert upsert = opened.newUpsert();
+                upsert.setRow(encoder.encode(row.build()));
+                session.apply(upsert);
+            }
+            session.flush()
+                    .forEach(response ->
+                            checkState(!response.hasRowError(), "Kudu refused a row: %s", response.getRowError()));
+        }
+        session.close();
     }
 
     private List<ServerProcess> ownServers() {

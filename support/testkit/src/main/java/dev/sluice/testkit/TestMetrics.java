@@ -6,6 +6,8 @@ import java.util.Properties;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Gauge;
@@ -17,7 +19,9 @@ import org.apache.flink.metrics.reporter.MetricReporterFactory;
 
 /** Reads the metrics of jobs that ran in this JVM, in an environment that was given {@link #setting()}. */
 public final class TestMetrics {
-    private static final Map<String, Queue<Map.Entry<String, Metric>>> METRICS = new ConcurrentHashMap<>();
+    private record Reported(String name, Metric metric, AtomicBoolean removed) {}
+
+    private static final Map<String, Queue<Reported>> METRICS = new ConcurrentHashMap<>();
 
     private final String id = Names.unique("metrics");
 
@@ -29,9 +33,19 @@ public final class TestMetrics {
 
     /** Returns the sum of the counters or gauges of this name, over all operators, subtasks and attempts. */
     public long sum(String name) {
+        return sum(reported -> reported.name().equals(name));
+    }
+
+    /** Like {@link #sum}, but only over what still runs. */
+    public long current(String name) {
+        return sum(
+                reported -> reported.name().equals(name) && !reported.removed().get());
+    }
+
+    private long sum(Predicate<Reported> wanted) {
         return METRICS.getOrDefault(id, new ArrayDeque<>()).stream()
-                .filter(entry -> entry.getKey().equals(name))
-                .map(Map.Entry::getValue)
+                .filter(wanted)
+                .map(Reported::metric)
                 .mapToLong(metric -> metric instanceof Counter counter
                         ? counter.getCount()
                         : ((Number) ((Gauge<?>) metric).getValue()).longValue())
@@ -43,16 +57,20 @@ public final class TestMetrics {
     public static final class Reporters implements MetricReporterFactory {
         @Override
         public MetricReporter createMetricReporter(Properties settings) {
-            Queue<Map.Entry<String, Metric>> metrics =
+            Queue<Reported> metrics =
                     METRICS.computeIfAbsent(settings.getProperty("id"), key -> new ConcurrentLinkedQueue<>());
             return new MetricReporter() {
                 @Override
                 public void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
-                    metrics.add(Map.entry(name, metric));
+                    metrics.add(new Reported(name, metric, new AtomicBoolean()));
                 }
 
                 @Override
-                public void notifyOfRemovedMetric(Metric metric, String name, MetricGroup group) {}
+                public void notifyOfRemovedMetric(Metric metric, String name, MetricGroup group) {
+                    metrics.stream()
+                            .filter(reported -> reported.metric() == metric)
+                            .forEach(reported -> reported.removed().set(true));
+                }
 
                 @Override
                 public void open(MetricConfig config) {}

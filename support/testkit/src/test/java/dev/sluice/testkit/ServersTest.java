@@ -72,7 +72,8 @@ class ServersTest {
 
     @Test
     void aPlatformWithoutKuduIsToldTheSetting() {
-        assertThatThrownBy(() -> TestKudu.start("Mac OS X", "aarch64", 1, List.of()))
+        assertThatThrownBy(() ->
+                        TestKudu.start(new TestKudu.Plan("Mac OS X", "aarch64", 1, List.of(), List.of(), List.of())))
                 .hasMessageContainingAll("Mac OS X", "SLUICE_KUDU_MASTERS=");
     }
 

@@ -1,0 +1,161 @@
+package dev.sluice.examples;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import dev.sluice.examples.settings.Setting;
+import dev.sluice.examples.settings.Settings;
+import dev.sluice.examples.settings.TextFiles;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.DeploymentOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.ResultKind;
+import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.api.internal.TableEnvironmentInternal;
+import org.apache.flink.table.operations.CreateTableASOperation;
+import org.apache.flink.table.operations.ModifyOperation;
+import org.apache.flink.table.operations.Operation;
+import org.apache.flink.table.operations.QueryOperation;
+import org.apache.flink.table.operations.ReplaceTableAsOperation;
+import org.apache.flink.table.operations.ShowOperation;
+import org.apache.flink.table.operations.StatementSetOperation;
+import org.apache.flink.table.operations.UseOperation;
+import org.apache.flink.table.operations.ddl.CreateCatalogOperation;
+import org.apache.flink.table.operations.ddl.CreateTableOperation;
+import org.apache.flink.table.operations.ddl.CreateViewOperation;
+
+/** Runs the statements of a Flink SQL script in turn, and prints each result as a table. */
+public final class SqlScript implements Program {
+    private static final Setting<Path> SCRIPT = Setting.of(
+                    "script", "The file of SQL statements, each of which ends with a semicolon.")
+            .as(Path::of);
+    private static final Setting<String> VARIABLES =
+            Setting.of("var.*", "Text for ${var.NAME} in the script's string literals, as in var.table=users.");
+    private static final Setting<String> MASTERS = Setting.of("kudu.masters", "Text for ${kudu.masters}.");
+    private static final Setting<String> SERVERS = Setting.of("kafka.servers", "Text for ${kafka.servers}.");
+    private static final Pattern SET = Pattern.compile("(?is)SET\\s+'([^']+)'\\s*=\\s*'(.*)'");
+
+    @Override
+    public String name() {
+        return "sql";
+    }
+
+    @Override
+    public List<Setting<?>> ownSettings() {
+        return List.of(SCRIPT, MASTERS, SERVERS, VARIABLES);
+    }
+
+    @Override
+    public void check(Checkup checkup) {
+        checkup.attempt(() -> statements(checkup.settings));
+    }
+
+    /** Plans each query and insert, and reports all that fail. It stops at a statement that would change a catalog other than the session's. */
+    @Override
+    public void rehearse(Settings settings) {
+        List<String> problems = new ArrayList<>();
+        StreamTableEnvironment sql = session(Program.locally(settings), settings);
+        for (SqlStatements.Statement statement : statements(settings)) {
+            try {
+                if (!set(statement, sql.getConfig().getConfiguration()) && !rehearse(statement.text(), sql)) {
+                    break;
+                }
+            } catch (RuntimeException e) {
+                problems.add(locate(statement, e, settings));
+            }
+        }
+        checkState(problems.isEmpty(), "%s", String.join("\n- ", problems));
+    }
+
+    private static boolean rehearse(String statement, StreamTableEnvironment sql) {
+        Operation operation =
+                ((TableEnvironmentInternal) sql).getParser().parse(statement).get(0);
+        if (operation instanceof QueryOperation) {
+            sql.explainSql(statement);
+        } else if (operation instanceof ModifyOperation
+                && !(operation instanceof CreateTableASOperation || operation instanceof ReplaceTableAsOperation)) {
+            // An explanation would go on to create a missing table.
+            sql.createStatementSet().addInsertSql(statement).attachAsDataStream();
+        } else if (operation instanceof CreateTableOperation table
+                ? table.isTemporary()
+                        || table.getTableIdentifier()
+                                .getCatalogName()
+                                .equals(sql.getConfig().get(TableConfigOptions.TABLE_CATALOG_NAME))
+                : operation instanceof CreateViewOperation
+                        || operation instanceof CreateCatalogOperation
+                        || operation instanceof UseOperation) {
+            sql.executeSql(statement);
+        } else {
+            return operation instanceof ShowOperation || operation instanceof StatementSetOperation;
+        }
+        return true;
+    }
+
+    @Override
+    public void run(Configuration flink, Settings settings) throws InterruptedException {
+        StreamTableEnvironment sql = session(flink, settings);
+        // The local environment says nothing of being attached, and always is.
+        boolean detached = !sql.getConfig().get(DeploymentOptions.ATTACHED)
+                && !"local".equals(sql.getConfig().get(DeploymentOptions.TARGET));
+        for (Iterator<SqlStatements.Statement> rest = statements(settings).iterator(); rest.hasNext(); ) {
+            SqlStatements.Statement statement = rest.next();
+            try {
+                if (!set(statement, sql.getConfig().getConfiguration())) {
+                    execute(statement.text(), sql, rest.hasNext() || !detached);
+                }
+            } catch (ExecutionException | RuntimeException e) {
+                throw new IllegalStateException(locate(statement, e, settings), e);
+            }
+        }
+    }
+
+    private static void execute(String statement, StreamTableEnvironment sql, boolean waitForInserts)
+            throws ExecutionException, InterruptedException {
+        TableResult result = sql.executeSql(statement);
+        if (statement.matches("(?is)(INSERT|EXECUTE|CREATE|REPLACE)\\b.*")) {
+            if (waitForInserts) {
+                result.await();
+            }
+        } else if (result.getResultKind() == ResultKind.SUCCESS_WITH_CONTENT) {
+            result.print();
+        }
+    }
+
+    /** The runtime mode cannot change within a session, so the script's first settings come before it. */
+    private static StreamTableEnvironment session(Configuration flink, Settings settings) {
+        Iterator<SqlStatements.Statement> statements = statements(settings).iterator();
+        for (boolean leading = true; leading && statements.hasNext(); ) {
+            leading = set(statements.next(), flink);
+        }
+        return StreamTableEnvironment.create(
+                StreamExecutionEnvironment.getExecutionEnvironment(flink),
+                EnvironmentSettings.newInstance().withConfiguration(flink).build());
+    }
+
+    private static boolean set(SqlStatements.Statement statement, Configuration flink) {
+        Matcher setting = SET.matcher(statement.text());
+        if (setting.matches()) {
+            flink.setString(setting.group(1), setting.group(2).replace("''", "'"));
+        }
+        return setting.matches();
+    }
+
+    private static List<SqlStatements.Statement> statements(Settings settings) {
+        return SqlStatements.of(
+                TextFiles.read(settings.get(SCRIPT), "a SQL script"),
+                name -> settings.get(Setting.of(name, "The script uses it.")));
+    }
+
+    private static String locate(SqlStatements.Statement statement, Exception failure, Settings settings) {
+        return "%s, line %d: %s".formatted(settings.get(SCRIPT), statement.line(), Failures.explain(failure));
+    }
+}

@@ -1,0 +1,103 @@
+package dev.sluice.soak;
+
+import com.google.common.base.Stopwatch;
+import dev.sluice.testkit.TestFlink;
+import dev.sluice.testkit.TestKafka;
+import dev.sluice.testkit.TestKudu;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code sluice soak}. */
+@Command(
+        name = "sluice soak",
+        description =
+                "Runs three jobs on a real Flink cluster while it kills, pauses and restarts servers, alters tables and sends bad lines. Then it compares everything with a model.")
+public final class Soak implements Callable<Integer> {
+    private static final Duration TICK = Duration.ofMillis(250);
+    private static final Duration FAULT_EVERY = Duration.ofSeconds(36);
+    private static final Duration CATCH_UP = Duration.ofMinutes(6);
+
+    @Option(names = "--minutes", description = "How long input and faults go on; the default is ${DEFAULT-VALUE}.")
+    int minutes = 20;
+
+    @Option(
+            names = "--seed",
+            description = "Decides the data and the order of the faults; the default is ${DEFAULT-VALUE}.")
+    long seed = 1;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Shows this help.")
+    boolean help;
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Soak()).execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws Exception {
+        System.err.println("Starting Kafka, Kudu with three tablet servers, and Flink with two TaskManagers ...");
+        try (TestKafka kafka = TestKafka.start();
+                TestKudu kudu = TestKudu.start(3);
+                TestFlink flink = TestFlink.start("taskmanager.numberOfTaskSlots=3")) {
+            List<Workload> workloads = List.of(
+                    new CdcWorkload(kafka, kudu, seed),
+                    new EnrichWorkload(kafka, kudu, seed),
+                    new RouteWorkload(kafka, seed));
+            List<String> jobs = workloads.stream()
+                    .map(workload -> flink.run(workload.submission(System.getProperty("sluice.jar"))))
+                    .toList();
+            Faults faults = new Faults(
+                    kafka,
+                    kudu,
+                    flink,
+                    workloads.stream()
+                            .flatMap(workload -> workload.tables().stream())
+                            .toList(),
+                    seed);
+            HeapWatch heap = new HeapWatch(faults.survivor());
+
+            feedUnderFaults(workloads, faults, heap);
+
+            System.err.println("Waiting until the jobs have caught up ...");
+            Verdict verdict = new Verdict();
+            for (int i = 0; i < jobs.size(); i++) {
+                String job = jobs.get(i);
+                workloads
+                        .get(i)
+                        .finish(
+                                caughtUp -> flink.awaitWhileRunning(job, "the job has caught up", CATCH_UP, caughtUp),
+                                verdict);
+            }
+            System.out.println("faults: " + faults.done().size() + " " + faults.done());
+            heap.judge(verdict);
+            return verdict.conclude();
+        }
+    }
+
+    private void feedUnderFaults(List<Workload> workloads, Faults faults, HeapWatch heap) throws Exception {
+        Stopwatch elapsed = Stopwatch.createStarted();
+        Duration length = Duration.ofMinutes(minutes);
+        FutureTask<Boolean> feeding = new FutureTask<>(() -> {
+            while (elapsed.elapsed().compareTo(length) < 0) {
+                workloads.forEach(Workload::tick);
+                Thread.sleep(TICK.toMillis());
+            }
+            return true;
+        });
+        new Thread(feeding, "feed").start();
+        for (Duration due = FAULT_EVERY; due.compareTo(length) < 0 && !feeding.isDone(); due = due.plus(FAULT_EVERY)) {
+            Thread.sleep(Math.max(0, due.minus(elapsed.elapsed()).toMillis()));
+            long mebibytes = heap.sample();
+            System.err.printf(
+                    "%4d s  heap %3d MiB  %s%n", elapsed.elapsed().toSeconds(), mebibytes, faults.injectNext());
+        }
+        feeding.get();
+    }
+}
