@@ -12,6 +12,10 @@
   <version>0.1.0</version>
   <description>Complete jobs, and the command line that runs them.</description>
 
+  <properties>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.sluice</groupId>

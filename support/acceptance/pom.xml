@@ -14,6 +14,7 @@
   <description>Proves the whole product: stored savepoints, the docs' code, a real cluster, Kerberos, and the soak run.</description>
 
   <properties>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
     <!-- -Dleft.out=none adds the tests that take minutes. -->
     <left.out>slow</left.out>
   </properties>

@@ -14,6 +14,7 @@
   <description>Sluice beside its peers. It builds against Flink 1.20, the newest on which the official connector runs.</description>
 
   <properties>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
     <flink.version>1.20.3</flink.version>
     <flink-kafka.version>3.4.0-1.20</flink-kafka.version>
     <kafka-clients.version>3.4.0</kafka-clients.version>
@@ -68,6 +69,19 @@
       <groupId>com.univocity</groupId>
       <artifactId>univocity-parsers</artifactId>
       <version>2.9.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-api-java-bridge</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-planner-loader</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-csv</artifactId>
+      <version>${flink.version}</version>
     </dependency>
   </dependencies>
 

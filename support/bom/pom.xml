@@ -61,6 +61,36 @@
         <artifactId>kudu-sql</artifactId>
         <version>${kudu-sql.version}</version>
       </dependency>
+      <dependency>
+        <groupId>dev.sluice</groupId>
+        <artifactId>cdc-parser</artifactId>
+        <version>${cdc-parser.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>dev.sluice</groupId>
+        <artifactId>kudu-sink</artifactId>
+        <version>${kudu-sink.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>dev.sluice</groupId>
+        <artifactId>kudu-dimension-cache</artifactId>
+        <version>${kudu-dimension-cache.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>dev.sluice</groupId>
+        <artifactId>kafka-router-sink</artifactId>
+        <version>${kafka-router-sink.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>dev.sluice</groupId>
+        <artifactId>kudu-sql</artifactId>
+        <version>${kudu-sql.version}</version>
+        <type>test-jar</type>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 </project>

@@ -36,28 +36,24 @@
     <dependency>
       <groupId>dev.sluice</groupId>
       <artifactId>cdc-parser</artifactId>
-      <version>0.1.0</version>
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.sluice</groupId>
       <artifactId>kudu-sink</artifactId>
-      <version>0.1.0</version>
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.sluice</groupId>
       <artifactId>kudu-dimension-cache</artifactId>
-      <version>0.1.0</version>
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.sluice</groupId>
       <artifactId>kafka-router-sink</artifactId>
-      <version>0.1.0</version>
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
@@ -74,6 +70,32 @@
     <dependency>
       <groupId>de.siegmar</groupId>
       <artifactId>fastcsv</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.sluice</groupId>
+      <artifactId>kudu-sql</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-api-java-bridge</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-planner-loader</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-runtime</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-json</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

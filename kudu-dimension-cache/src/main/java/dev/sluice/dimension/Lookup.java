@@ -1,5 +1,7 @@
 package dev.sluice.dimension;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sluice.core.PackedRow;
 import java.util.List;
 import java.util.function.Function;
@@ -57,7 +59,12 @@ final class Lookup<D> {
         if (keys.isOneInteger && (value instanceof Long || value instanceof Integer)) {
             return snapshot.find(((Number) value).longValue());
         }
-        PackedRow key = keys.read(value);
+        if (keys.isOneText && value instanceof String text) {
+byte[] utf8 = text.getBytes(UTF_8);
+// The encoder writes a question mark for half a surrogate pair.
+if (!com.google.common.primitives.Bytes.contains(utf8, (byte) '?')) { return snapshot.find(utf8); }
+}
+PackedRow key = keys.read(value);
         return key == null ? List.of() : snapshot.find(key, keys.columns);
     }
 

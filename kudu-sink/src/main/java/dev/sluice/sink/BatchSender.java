@@ -27,9 +27,9 @@ final class BatchSender {
 
     private final KuduConnection kudu;
     private final Targets targets;
-    private final AtomicLong retries;
+    private final AtomicLong retries; private final ChunkBudget budget;
 
-    BatchSender(KuduConnection kudu, Targets targets, AtomicLong retries) {
+    BatchSender(KuduConnection kudu, Targets targets, AtomicLong retries, ChunkBudget budget) { this.budget = budget;
         this.kudu = kudu;
         this.targets = targets;
         this.retries = retries;
@@ -83,7 +83,7 @@ final class BatchSender {
         Backoff backoff = targets.backoff("write to", table);
         List<KeyWrite> unsettled = writes;
         for (boolean reopened = false; ; reopened = true) {
-            new WriteAttempt(kudu.asyncClient(), target, reopened).run(unsettled);
+            new WriteAttempt(kudu.asyncClient(), target, reopened).run(unsettled, budget);
             int attempted = unsettled.size();
             unsettled =
                     unsettled.stream().filter(write -> write.failure() != null).toList();

@@ -68,7 +68,7 @@ public class KuduWriter implements SinkWriter<Change> {
     private final DeadLetterQueue deadLetters;
     private final KuduConnection kudu;
     private final Targets targets;
-    private final BatchSender sender;
+    private final ChunkBudget budget; private final BatchSender sender;
     private final ExecutorService background = Executors.newSingleThreadExecutor(new ThreadFactoryBuilder()
             .setNameFormat("sluice-kudu-writer")
             .setDaemon(true)
@@ -89,7 +89,7 @@ public class KuduWriter implements SinkWriter<Change> {
         // writes, and they could land after newer ones from the next attempt.
         kudu = new KuduConnection(settings.kudu());
         targets = new Targets(kudu, settings, metrics.retries);
-        sender = new BatchSender(kudu, targets, metrics.retries);
+        budget = new ChunkBudget(); sender = new BatchSender(kudu, targets, metrics.retries, budget);
         filling = new Batch(settings.badRows().keepsLetters());
     }
 
@@ -246,6 +246,6 @@ public class KuduWriter implements SinkWriter<Change> {
         if (!Uninterruptibles.awaitTerminationUninterruptibly(background, CLOSE_TIMEOUT_SECONDS, SECONDS)) {
             LoggerFactory.getLogger(KuduWriter.class).warn("The thread that writes to Kudu has not stopped yet");
         }
-        IOUtils.closeAll(kudu, deadLetters, this::onClose);
+        IOUtils.closeAll(budget, kudu, deadLetters, this::onClose);
     }
 }

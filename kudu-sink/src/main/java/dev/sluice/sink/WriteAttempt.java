@@ -26,16 +26,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Sends writes to one table once, and records Kudu's answer in each.
  *
- * <p>The writes have distinct keys, so their order is free. They go in chunks, of which one is encoded while the ones before
- * are at the server. That keeps both sides busy, and bounds the client's objects, which are many times a row's size.
+ * <p>The writes have distinct keys, so their order is free. They go in chunks, of which one is encoded while the one before
+ * is at the server. That keeps both sides busy, and bounds the client's objects, which are many times a row's size.
  */
 final class WriteAttempt {
-    private static final int CHUNKS_IN_FLIGHT = 2;
-    /** Kudu is idle until the first chunk arrives, so that one is small, and each next one twice as large. */
-    private static final int FIRST_CHUNK_ROWS = 1000;
-
-    private static final int MAX_CHUNK_ROWS = 16_000;
-    private static final long MAX_CHUNK_BYTES = 2 << 20;
+    /** Kudu is idle until the first chunk arrives, so that one is small. */
+private static final long FIRST_CHUNK_COST = 6 << 20;
 
     private record Sent(KeyWrite write, Change change) {}
 
@@ -52,14 +48,10 @@ final class WriteAttempt {
         this.rangesAreFresh = rangesAreFresh;
     }
 
-    void run(List<KeyWrite> writes) throws IOException, InterruptedException {
+    void run(List<KeyWrite> writes, ChunkBudget budget) throws IOException, InterruptedException {
         Queue<Chunk> inFlight = new ArrayDeque<>();
         Iterator<KeyWrite> unsent = writes.iterator();
-        for (int rows = FIRST_CHUNK_ROWS;
-                unsent.hasNext() && timeout == null;
-                rows = Math.min(2 * rows, MAX_CHUNK_ROWS)) {
-            inFlight.add(send(unsent, rows));
-            if (inFlight.size() > CHUNKS_IN_FLIGHT) {
+        for (long cost = FIRST_CHUNK_COST; unsent.hasNext() && timeout == null; cost = budget.forOneChunk()) { inFlight.add(send(unsent, cost)); if (inFlight.size() > 1) {
                 receive(inFlight.remove());
             }
         }
@@ -70,12 +62,10 @@ final class WriteAttempt {
         }
     }
 
-    private Chunk send(Iterator<KeyWrite> unsent, int rows) throws KuduException {
+    private Chunk send(Iterator<KeyWrite> unsent, long maxCost) throws KuduException {
         List<Sent> sent = new ArrayList<>();
         List<org.apache.kudu.client.Operation> operations = new ArrayList<>();
-        for (long bytes = 0; unsent.hasNext() && sent.size() < rows && bytes < MAX_CHUNK_BYTES; ) {
-            KeyWrite write = unsent.next();
-            bytes += write.bytes();
+        for (long cost = 0; unsent.hasNext() && cost < maxCost; ) { KeyWrite write = unsent.next(); cost += ChunkBudget.costOf(write);
             for (Change change : write.begin()) {
                 try {
                     // Binding again is cheap, and follows an ALTER TABLE since the change arrived.

@@ -240,7 +240,7 @@ System.exit(0);
                         Duration.ofSeconds(90),
                         () -> left.updateAndGet(earlier -> leftIn(server)).isEmpty());
             } finally {
-                assertThat(left.get()).isEmpty();
+                assertThat(left.get()).as(server::log).isEmpty();
             }
         }
     }
@@ -252,7 +252,7 @@ System.exit(0);
                 server.jcmd("VM.classloader_stats").lines().filter(line -> line.contains("ChildFirstClassLoader"));
         Stream<String> threads = server.jcmd("Thread.print")
                 .lines()
-                .filter(line -> line.matches("(?i)\"[^\"]*(sluice|kudu|kafka|hashed wheel|fetcher|writer|source).*"));
+                .filter(line -> line.matches("(?i)\"[^\"]*(sluice|kudu|kafka|hashed wheel|fetcher|writer|\\bsource).*"));
         return Stream.of(loaders, threads, socketsOf(server))
                 .flatMap(each -> each)
                 .toList();

@@ -16,9 +16,19 @@ final class CacheSuite {
 
     private CacheSuite() {}
 
-    static void run(Session session) throws Exception {
-        // A dimension is mostly at rest on disk. A table that is still being flushed would favour whoever runs last.
-        try (TestKudu kudu = TestKudu.start(1, "--flush_threshold_secs=5", "--flush_threshold_mb=16")) {
+    /** A table that is read is mostly at rest on disk. One that is still being flushed would favour whoever runs last. */
+static TestKudu startKudu() { return TestKudu.start(1, "--flush_threshold_secs=5", "--flush_threshold_mb=16"); }
+
+/** Creates the table, and reads it once, since the first scan finds Kudu's block cache empty and is a quarter slower. */
+static String settled(TestKudu kudu, CacheData data) throws Exception {
+String table = data.create(kudu);
+Thread.sleep(SETTLE.toMillis());
+LookupTrial.scan(kudu.masters(), table, data, false);
+return table;
+}
+
+static void run(Session session) throws Exception {
+        try (TestKudu kudu = startKudu()) {
             for (int rows : new int[] {SMALL, LARGE}) {
                 for (boolean textKeys : new boolean[] {false, true}) {
                     measure(
@@ -56,8 +66,7 @@ final class CacheSuite {
         if (!session.wants(scenario, "sluice")) {
             return;
         }
-        String table = data.create(kudu);
-        Thread.sleep(SETTLE.toMillis());
+        String table = settled(kudu, data);
         Map<String, Object> parameters =
                 Map.of("masters", kudu.masters(), "table", table, "rows", data.rows(), "textKeys", data.textKeys());
         for (int run = 0; run < runs; run++) {

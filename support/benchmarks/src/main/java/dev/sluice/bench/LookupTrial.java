@@ -24,7 +24,7 @@ final class LookupTrial {
         Trial.run(arguments, trial -> {
             CacheData data = CacheData.of(trial);
             Callable<Lookups.Loaded> loader = () -> trial.contender().equals("bare-scan")
-                    ? scan(trial.text("masters"), trial.text("table"), data)
+                    ? scan(trial.text("masters"), trial.text("table"), data, false)
                     : Lookups.load(trial.contender(), trial.text("masters"), trial.text("table"), data);
             Prober prober = new Prober(data);
             int repeats = ROWS_PER_PHASE / data.rows();
@@ -54,11 +54,10 @@ final class LookupTrial {
     }
 
     /** Connects, and reads every cell at one snapshot, keeping nothing. */
-    private static Lookups.Loaded scan(String masters, String table, CacheData data) throws KuduException {
+    static Lookups.Loaded scan(String masters, String table, CacheData data, boolean inKeyOrder) throws KuduException {
         try (KuduClient client = new KuduClient.KuduClientBuilder(masters).build()) {
             KuduScanner scanner = client.newScannerBuilder(client.openTable(table))
-                    .readMode(AsyncKuduScanner.ReadMode.READ_AT_SNAPSHOT)
-                    .build();
+                    .readMode(AsyncKuduScanner.ReadMode.READ_AT_SNAPSHOT).setFaultTolerant(inKeyOrder).build(); scanner.setRowDataFormat(AsyncKuduScanner.RowDataFormat.COLUMNAR);
             scanner.setReuseRowResult(true);
             long cells = 0;
             for (RowResult row : scanner) {

@@ -1,5 +1,7 @@
 package dev.sluice.bench;
 
+import org.apache.kudu.client.SessionConfiguration;
+
 import dev.sluice.core.TableSchema;
 import java.util.List;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -35,7 +37,12 @@ final class OfficialSink {
                 (row, kudu) -> List.of(upsert(row, kudu)));
     }
 
-    static Operation upsert(Row row, KuduTable table) {
+    /** Does what the code in many blogs does. */
+static Sink<Row> flushingEveryRow(String masters, TableSchema table) {
+return sink(table, KuduWriterConfig.Builder.setMasters(masters).setConsistency(SessionConfiguration.FlushMode.AUTO_FLUSH_SYNC), (row, kudu) -> List.of(upsert(row, kudu)));
+}
+
+static Operation upsert(Row row, KuduTable table) {
         Operation upsert = table.newUpsert();
         for (int i = 0; i < row.getArity(); i++) {
             upsert.getRow().addObject(i, row.getField(i));

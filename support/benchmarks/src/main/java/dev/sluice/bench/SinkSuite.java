@@ -6,7 +6,7 @@ import java.util.Map;
 
 /** Whole Flink 1.20 jobs that write to one Kudu: Sluice beside the official connector. */
 final class SinkSuite {
-    private static final int SECONDS_PER_TRIAL = 10;
+    static final int SECONDS_PER_TRIAL = 10;
 
     private SinkSuite() {}
 
@@ -50,13 +50,12 @@ final class SinkSuite {
         }
     }
 
-    private static void trial(Session session, TestKudu kudu, String scenario, String contender, int seconds)
+    static void trial(Session session, TestKudu kudu, String scenario, String contender, int seconds)
             throws Exception {
         session.run(
                 scenario,
                 contender,
-                Session.FLINK_1,
-                scenario.contains("256m") ? "256m" : "2g",
+                contender.contains("sql") ? Session.flink1For(contender) : Session.FLINK_1, scenario.contains("256m") ? "256m" : "2g",
                 SinkTrial.class,
                 Map.of(
                         "masters",

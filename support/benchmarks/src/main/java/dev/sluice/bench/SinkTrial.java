@@ -1,5 +1,7 @@
 package dev.sluice.bench;
 
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+
 import static com.google.common.base.Preconditions.checkState;
 
 import dev.sluice.core.Change;
@@ -75,7 +77,12 @@ final class SinkTrial {
                                         data.fill(number, new RowBuilder(table)).build()),
                                 SluiceTypes.changes(table))
                         .sinkTo(KuduSink.forChanges(cluster).build());
-            case "sluice-records" ->
+            case "sluice-sql", "official-sql-default", "official-sql-tuned" -> {
+StreamTableEnvironment sql = StreamTableEnvironment.create(env);
+Sql.declare(sql, "t", kudu.masters(), table, Sql.sinkOptions(contender));
+sql.createStatementSet().addInsert("t", sql.fromDataStream(numbers.map(data::row, data.rowType()))).attachAsDataStream();
+}
+case "sluice-records" ->
                 numbers.map(data::narrow, Types.POJO(SinkData.Narrow.class))
                         .sinkTo(KuduSink.forType(cluster, table.table(), SinkData.Narrow.class)
                                 .build());
