@@ -14,6 +14,10 @@ import org.jspecify.annotations.Nullable;
 final class CdcDeserializationSchema implements DeserializationSchema<Change> {
     private static final long serialVersionUID = 1L;
 
+    static {
+        KafkaShutdown.prepare();
+    }
+
     private final CdcParser parser;
     private transient ChangeReader reader;
     private transient DeadLetterQueue deadLetters;

@@ -38,6 +38,10 @@ public final class KafkaMessages {
     private static final class Deserializer implements KafkaRecordDeserializationSchema<Message> {
         private static final long serialVersionUID = 1L;
 
+        static {
+            KafkaShutdown.prepare();
+        }
+
         @Override
         public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<Message> out) {
             out.collect(new Message(

@@ -53,7 +53,12 @@ class ScannerFuzz {
     static Stream<byte[]> seeds() {
         List<String> values = List.of("text", "-12.50e1", "2024-03-01 10:15:00.5+01:00", "AP8=");
         List<String> lines = List.of(
-                "I|k|%1$s\nU|k|%1$s\nD|k", "U||\"k\"||%1$s\nI||k||\"%1$s\"", "I螺|k\\n螺|%s", "o,t,s,k,v\nI,t,s,k,%s", "B,k,%1$s\r\nU,j,%1$s", "U|k|%1$s|j|%1$s");
+                "I|k|%1$s\nU|k|%1$s\nD|k",
+                "U||\"k\"||%1$s\nI||k||\"%1$s\"",
+                "I螺|k\\n螺|%s",
+                "o,t,s,k,v\nI,t,s,k,%s",
+                "B,k,%1$s\r\nU,j,%1$s",
+                "U|k|%1$s|j|%1$s");
         return IntStream.range(0, PARSERS.size())
                 .boxed()
                 .flatMap(i -> values.stream()

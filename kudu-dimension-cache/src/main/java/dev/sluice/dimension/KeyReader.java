@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 /** Turns what a key selector returned into a row of the join columns. Not thread-safe. */
 final class KeyReader {
     final int[] columns;
-    final boolean isOneInteger; final boolean isOneText;
+    final boolean isOneInteger;
+    final boolean isOneText;
 
     private final RowBuilder key;
     private @Nullable TableSchema accepted;
@@ -21,7 +22,8 @@ final class KeyReader {
     KeyReader(Layout layout) {
         key = new RowBuilder(layout.schema().project(layout.joinKeys()));
         columns = IntStream.range(0, layout.joinKeys().size()).toArray();
-        isOneInteger = columns.length == 1 && key.schema().column(0).type().isInteger(); isOneText = columns.length == 1 && key.schema().column(0).type().isText();
+        isOneInteger = columns.length == 1 && key.schema().column(0).type().isInteger();
+        isOneText = columns.length == 1 && key.schema().column(0).type().isText();
     }
 
     /** Returns the key, or null if no row can have it. */

@@ -36,7 +36,7 @@ final class Loader {
 
     private static final int ROWS_PER_ACCOUNT = 64;
 
-/**
+    /**
      * A snapshot, and what a later load needs to continue from it.
      *
      * @param shape the table's id, columns and tablets. A change to any of them alters rows without leaving a diff.
@@ -70,7 +70,8 @@ final class Loader {
         private final long startMillis = System.currentTimeMillis();
         private final OptionalLong time;
         private final @Nullable Snapshot old;
-        private long newBytes; private int unaccountedRows;
+        private long newBytes;
+        private int unaccountedRows;
 
         Pass(KuduConnection kudu, @Nullable Snapshot old) throws IOException, InterruptedException {
             this.kudu = kudu;
@@ -185,7 +186,10 @@ final class Loader {
         private void account(Snapshot.Editor rows, @Nullable PackedRow added) {
             newBytes += added == null ? 0 : Snapshot.arrayBytes(added.packedBytes());
             // The account is shared, so it is told in steps.
-if (++unaccountedRows == ROWS_PER_ACCOUNT) { unaccountedRows = 0; memory.set(rows.bytes(), old == null ? 0 : Math.max(0, old.bytes() + newBytes - rows.bytes())); }
+            if (++unaccountedRows == ROWS_PER_ACCOUNT) {
+                unaccountedRows = 0;
+                memory.set(rows.bytes(), old == null ? 0 : Math.max(0, old.bytes() + newBytes - rows.bytes()));
+            }
         }
 
         private AsyncKuduScanner.AsyncKuduScannerBuilder scan() {

@@ -60,11 +60,13 @@ final class Lookup<D> {
             return snapshot.find(((Number) value).longValue());
         }
         if (keys.isOneText && value instanceof String text) {
-byte[] utf8 = text.getBytes(UTF_8);
-// The encoder writes a question mark for half a surrogate pair.
-if (!com.google.common.primitives.Bytes.contains(utf8, (byte) '?')) { return snapshot.find(utf8); }
-}
-PackedRow key = keys.read(value);
+            byte[] utf8 = text.getBytes(UTF_8);
+            // The encoder writes a question mark for half a surrogate pair.
+            if (!com.google.common.primitives.Bytes.contains(utf8, (byte) '?')) {
+                return snapshot.find(utf8);
+            }
+        }
+        PackedRow key = keys.read(value);
         return key == null ? List.of() : snapshot.find(key, keys.columns);
     }
 

@@ -87,14 +87,18 @@ final class RowIndex {
     }
 
     /** Does the same for text, given as UTF-8. */
-@Nullable Object find(byte[] key) {
-int column = columns[0];
-for (int slot = PackedRow.hashOf(key) & mask; ; slot = (slot + 1) & mask) {
-Object entry = at(slot);
-if (entry == null || rowOf(entry).holds(column, key)) { return entry; }
-} }
+    @Nullable
+    Object find(byte[] key) {
+        int column = columns[0];
+        for (int slot = PackedRow.hashOf(key) & mask; ; slot = (slot + 1) & mask) {
+            Object entry = at(slot);
+            if (entry == null || rowOf(entry).holds(column, key)) {
+                return entry;
+            }
+        }
+    }
 
-@Nullable
+    @Nullable
     Object find(PackedRow row) {
         return find(row, columns);
     }

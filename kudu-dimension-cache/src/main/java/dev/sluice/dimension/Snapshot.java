@@ -66,9 +66,11 @@ final class Snapshot {
         return rowsOf(byJoinKey.find(key));
     }
 
-    List<PackedRow> find(byte[] key) { return rowsOf(byJoinKey.find(key)); }
+    List<PackedRow> find(byte[] key) {
+        return rowsOf(byJoinKey.find(key));
+    }
 
-private List<PackedRow> rowsOf(@Nullable Object entry) {
+    private List<PackedRow> rowsOf(@Nullable Object entry) {
         if (entry instanceof RowIndex group) {
             List<PackedRow> rows = new ArrayList<>(group.size());
             group.forEachRowNotSharedWith(null, rows::add);

@@ -27,9 +27,11 @@ final class BatchSender {
 
     private final KuduConnection kudu;
     private final Targets targets;
-    private final AtomicLong retries; private final ChunkBudget budget;
+    private final AtomicLong retries;
+    private final ChunkBudget budget;
 
-    BatchSender(KuduConnection kudu, Targets targets, AtomicLong retries, ChunkBudget budget) { this.budget = budget;
+    BatchSender(KuduConnection kudu, Targets targets, AtomicLong retries, ChunkBudget budget) {
+        this.budget = budget;
         this.kudu = kudu;
         this.targets = targets;
         this.retries = retries;

@@ -68,7 +68,8 @@ public class KuduWriter implements SinkWriter<Change> {
     private final DeadLetterQueue deadLetters;
     private final KuduConnection kudu;
     private final Targets targets;
-    private final ChunkBudget budget; private final BatchSender sender;
+    private final ChunkBudget budget;
+    private final BatchSender sender;
     private final ExecutorService background = Executors.newSingleThreadExecutor(new ThreadFactoryBuilder()
             .setNameFormat("sluice-kudu-writer")
             .setDaemon(true)
@@ -89,7 +90,8 @@ public class KuduWriter implements SinkWriter<Change> {
         // writes, and they could land after newer ones from the next attempt.
         kudu = new KuduConnection(settings.kudu());
         targets = new Targets(kudu, settings, metrics.retries);
-        budget = new ChunkBudget(); sender = new BatchSender(kudu, targets, metrics.retries, budget);
+        budget = new ChunkBudget();
+        sender = new BatchSender(kudu, targets, metrics.retries, budget);
         filling = new Batch(settings.badRows().keepsLetters());
     }
 

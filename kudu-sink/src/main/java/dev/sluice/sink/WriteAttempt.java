@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class WriteAttempt {
     /** Kudu is idle until the first chunk arrives, so that one is small. */
-private static final long FIRST_CHUNK_COST = 6 << 20;
+    private static final long FIRST_CHUNK_COST = 6 << 20;
 
     private record Sent(KeyWrite write, Change change) {}
 
@@ -51,7 +51,9 @@ private static final long FIRST_CHUNK_COST = 6 << 20;
     void run(List<KeyWrite> writes, ChunkBudget budget) throws IOException, InterruptedException {
         Queue<Chunk> inFlight = new ArrayDeque<>();
         Iterator<KeyWrite> unsent = writes.iterator();
-        for (long cost = FIRST_CHUNK_COST; unsent.hasNext() && timeout == null; cost = budget.forOneChunk()) { inFlight.add(send(unsent, cost)); if (inFlight.size() > 1) {
+        for (long cost = FIRST_CHUNK_COST; unsent.hasNext() && timeout == null; cost = budget.forOneChunk()) {
+            inFlight.add(send(unsent, cost));
+            if (inFlight.size() > 1) {
                 receive(inFlight.remove());
             }
         }
@@ -65,7 +67,9 @@ private static final long FIRST_CHUNK_COST = 6 << 20;
     private Chunk send(Iterator<KeyWrite> unsent, long maxCost) throws KuduException {
         List<Sent> sent = new ArrayList<>();
         List<org.apache.kudu.client.Operation> operations = new ArrayList<>();
-        for (long cost = 0; unsent.hasNext() && cost < maxCost; ) { KeyWrite write = unsent.next(); cost += ChunkBudget.costOf(write);
+        for (long cost = 0; unsent.hasNext() && cost < maxCost; ) {
+            KeyWrite write = unsent.next();
+            cost += ChunkBudget.costOf(write);
             for (Change change : write.begin()) {
                 try {
                     // Binding again is cheap, and follows an ALTER TABLE since the change arrived.

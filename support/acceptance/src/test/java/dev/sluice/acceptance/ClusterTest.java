@@ -252,7 +252,8 @@ System.exit(0);
                 server.jcmd("VM.classloader_stats").lines().filter(line -> line.contains("ChildFirstClassLoader"));
         Stream<String> threads = server.jcmd("Thread.print")
                 .lines()
-                .filter(line -> line.matches("(?i)\"[^\"]*(sluice|kudu|kafka|hashed wheel|fetcher|writer|\\bsource).*"));
+                .filter(line ->
+                        line.matches("(?i)\"[^\"]*(sluice|kudu|kafka|hashed wheel|fetcher|writer|\\bsource).*"));
         return Stream.of(loaders, threads, socketsOf(server))
                 .flatMap(each -> each)
                 .toList();

@@ -18,7 +18,9 @@ public final class Bench implements Callable<Integer> {
         SINK(SinkSuite::run),
         PARSER(ParserSuite::run),
         CACHE(CacheSuite::run),
-        ROUTER(RouterSuite::run), SQL(SqlSuite::run), JOBS(JobsSuite::run);
+        ROUTER(RouterSuite::run),
+        SQL(SqlSuite::run),
+        JOBS(JobsSuite::run);
 
         @SuppressWarnings("ImmutableEnumChecker")
         private final ThrowingConsumer<Session, Exception> body;

@@ -17,17 +17,19 @@ final class CacheSuite {
     private CacheSuite() {}
 
     /** A table that is read is mostly at rest on disk. One that is still being flushed would favour whoever runs last. */
-static TestKudu startKudu() { return TestKudu.start(1, "--flush_threshold_secs=5", "--flush_threshold_mb=16"); }
+    static TestKudu startKudu() {
+        return TestKudu.start(1, "--flush_threshold_secs=5", "--flush_threshold_mb=16");
+    }
 
-/** Creates the table, and reads it once, since the first scan finds Kudu's block cache empty and is a quarter slower. */
-static String settled(TestKudu kudu, CacheData data) throws Exception {
-String table = data.create(kudu);
-Thread.sleep(SETTLE.toMillis());
-LookupTrial.scan(kudu.masters(), table, data, false);
-return table;
-}
+    /** Creates the table, and reads it once, since the first scan finds Kudu's block cache empty and is a quarter slower. */
+    static String settled(TestKudu kudu, CacheData data) throws Exception {
+        String table = data.create(kudu);
+        Thread.sleep(SETTLE.toMillis());
+        LookupTrial.scan(kudu.masters(), table, data, false);
+        return table;
+    }
 
-static void run(Session session) throws Exception {
+    static void run(Session session) throws Exception {
         try (TestKudu kudu = startKudu()) {
             for (int rows : new int[] {SMALL, LARGE}) {
                 for (boolean textKeys : new boolean[] {false, true}) {

@@ -57,7 +57,10 @@ final class LookupTrial {
     static Lookups.Loaded scan(String masters, String table, CacheData data, boolean inKeyOrder) throws KuduException {
         try (KuduClient client = new KuduClient.KuduClientBuilder(masters).build()) {
             KuduScanner scanner = client.newScannerBuilder(client.openTable(table))
-                    .readMode(AsyncKuduScanner.ReadMode.READ_AT_SNAPSHOT).setFaultTolerant(inKeyOrder).build(); scanner.setRowDataFormat(AsyncKuduScanner.RowDataFormat.COLUMNAR);
+                    .readMode(AsyncKuduScanner.ReadMode.READ_AT_SNAPSHOT)
+                    .setFaultTolerant(inKeyOrder)
+                    .build();
+            scanner.setRowDataFormat(AsyncKuduScanner.RowDataFormat.COLUMNAR);
             scanner.setReuseRowResult(true);
             long cells = 0;
             for (RowResult row : scanner) {

@@ -1,7 +1,5 @@
 package dev.sluice.bench;
 
-import org.apache.kudu.client.SessionConfiguration;
-
 import dev.sluice.core.TableSchema;
 import java.util.List;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -14,6 +12,7 @@ import org.apache.flink.connector.kudu.sink.KuduSink;
 import org.apache.flink.types.Row;
 import org.apache.kudu.client.KuduTable;
 import org.apache.kudu.client.Operation;
+import org.apache.kudu.client.SessionConfiguration;
 
 /** The official connector's sink, as it comes and at its best. */
 final class OfficialSink {
@@ -38,11 +37,15 @@ final class OfficialSink {
     }
 
     /** Does what the code in many blogs does. */
-static Sink<Row> flushingEveryRow(String masters, TableSchema table) {
-return sink(table, KuduWriterConfig.Builder.setMasters(masters).setConsistency(SessionConfiguration.FlushMode.AUTO_FLUSH_SYNC), (row, kudu) -> List.of(upsert(row, kudu)));
-}
+    static Sink<Row> flushingEveryRow(String masters, TableSchema table) {
+        return sink(
+                table,
+                KuduWriterConfig.Builder.setMasters(masters)
+                        .setConsistency(SessionConfiguration.FlushMode.AUTO_FLUSH_SYNC),
+                (row, kudu) -> List.of(upsert(row, kudu)));
+    }
 
-static Operation upsert(Row row, KuduTable table) {
+    static Operation upsert(Row row, KuduTable table) {
         Operation upsert = table.newUpsert();
         for (int i = 0; i < row.getArity(); i++) {
             upsert.getRow().addObject(i, row.getField(i));

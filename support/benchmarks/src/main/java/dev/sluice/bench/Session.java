@@ -1,9 +1,8 @@
 package dev.sluice.bench;
 
-import static java.util.stream.Collectors.joining;
-
 import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
 import java.io.File;
@@ -25,12 +24,15 @@ final class Session {
             + Splitter.on(File.pathSeparator).splitToList(FLINK_1).get(0);
 
     /** Returns the class path without the other side's SQL connector, which has the same name. */
-static String flink1For(String contender) {
-String other = contender.startsWith("sluice") ? "flink-connector-kudu" : "kudu-sql";
-return Splitter.on(File.pathSeparator).splitToStream(FLINK_1).filter(entry -> !Path.of(entry).getFileName().toString().startsWith(other)).collect(joining(File.pathSeparator));
-}
+    static String flink1For(String contender) {
+        String other = contender.startsWith("sluice") ? "flink-connector-kudu" : "kudu-sql";
+        return Splitter.on(File.pathSeparator)
+                .splitToStream(FLINK_1)
+                .filter(entry -> !Path.of(entry).getFileName().toString().startsWith(other))
+                .collect(joining(File.pathSeparator));
+    }
 
-final long seed;
+    final long seed;
     final int runs;
     final Results results = new Results();
     private final Pattern only;

@@ -50,12 +50,12 @@ final class SinkSuite {
         }
     }
 
-    static void trial(Session session, TestKudu kudu, String scenario, String contender, int seconds)
-            throws Exception {
+    static void trial(Session session, TestKudu kudu, String scenario, String contender, int seconds) throws Exception {
         session.run(
                 scenario,
                 contender,
-                contender.contains("sql") ? Session.flink1For(contender) : Session.FLINK_1, scenario.contains("256m") ? "256m" : "2g",
+                contender.contains("sql") ? Session.flink1For(contender) : Session.FLINK_1,
+                scenario.contains("256m") ? "256m" : "2g",
                 SinkTrial.class,
                 Map.of(
                         "masters",

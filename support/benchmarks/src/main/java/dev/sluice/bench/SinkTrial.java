@@ -1,7 +1,5 @@
 package dev.sluice.bench;
 
-import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
-
 import static com.google.common.base.Preconditions.checkState;
 
 import dev.sluice.core.Change;
@@ -18,6 +16,7 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.types.Row;
 import org.apache.kudu.client.KuduClient;
 import org.apache.kudu.client.KuduException;
@@ -78,11 +77,13 @@ final class SinkTrial {
                                 SluiceTypes.changes(table))
                         .sinkTo(KuduSink.forChanges(cluster).build());
             case "sluice-sql", "official-sql-default", "official-sql-tuned" -> {
-StreamTableEnvironment sql = StreamTableEnvironment.create(env);
-Sql.declare(sql, "t", kudu.masters(), table, Sql.sinkOptions(contender));
-sql.createStatementSet().addInsert("t", sql.fromDataStream(numbers.map(data::row, data.rowType()))).attachAsDataStream();
-}
-case "sluice-records" ->
+                StreamTableEnvironment sql = StreamTableEnvironment.create(env);
+                Sql.declare(sql, "t", kudu.masters(), table, Sql.sinkOptions(contender));
+                sql.createStatementSet()
+                        .addInsert("t", sql.fromDataStream(numbers.map(data::row, data.rowType())))
+                        .attachAsDataStream();
+            }
+            case "sluice-records" ->
                 numbers.map(data::narrow, Types.POJO(SinkData.Narrow.class))
                         .sinkTo(KuduSink.forType(cluster, table.table(), SinkData.Narrow.class)
                                 .build());

@@ -1,58 +1,88 @@
 package dev.sluice.bench;
 
-import org.apache.flink.table.api.Table;
-import dev.sluice.testkit.LocalFlink;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import java.util.concurrent.Callable;
-import dev.sluice.testkit.TestOutput;
-import java.util.concurrent.atomic.LongAdder;
-import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
-import org.apache.flink.api.common.typeinfo.Types;
-import java.util.stream.LongStream;
 import static com.google.common.base.Preconditions.checkState;
 
+import dev.sluice.testkit.LocalFlink;
+import dev.sluice.testkit.TestOutput;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.LongStream;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.Table;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.data.RowData;
 
 /** Times a scan or a lookup join from the job's submission to its end, after a short warm-up, and checks what its rows add up to. */
 final class SqlReadTrial {
-private static final int EVENTS = 5_000_000;
-private static final int WARM_UP_ROWS = 1000;
-private static final LongAdder SUM = new LongAdder();
+    private static final int EVENTS = 5_000_000;
+    private static final int WARM_UP_ROWS = 1000;
+    private static final LongAdder SUM = new LongAdder();
 
-private SqlReadTrial() {}
+    private SqlReadTrial() {}
 
-public static void main(String[] arguments) {
-Trial.run(arguments, trial -> {
-CacheData data = CacheData.of(trial);
-boolean joins = trial.text("scenario").equals("lookup-join");
-Callable<?> measured;
-if (trial.contender().equals("bare-scan")) {
-measured = () -> LookupTrial.scan(trial.text("masters"), trial.text("table"), data,  trial.text("scenario").endsWith("streaming"));
-measured.call();
-} else {
-// A scan warms up on the whole table, as the bare one does. The peer's look-ups are too slow for that.
-job(trial, data, joins, WARM_UP_ROWS).execute();
-measured = job(trial, data, joins, EVENTS)::execute;
-}
-SUM.reset();
-long start = System.nanoTime();
-measured.call();
-long rows = joins ? EVENTS : data.rows();
-Trial.report("rows/s", rows / Trial.secondsSince(start));
-checkState(trial.contender().equals("bare-scan") || SUM.sum() == LongStream.range(0, rows).map(n -> data.expectedSum(joins ? data.probe(n) : n)).sum(), "The rows are wrong");
-});
-}
+    public static void main(String[] arguments) {
+        Trial.run(arguments, trial -> {
+            CacheData data = CacheData.of(trial);
+            boolean joins = trial.text("scenario").equals("lookup-join");
+            Callable<?> measured;
+            if (trial.contender().equals("bare-scan")) {
+                measured = () -> LookupTrial.scan(
+                        trial.text("masters"),
+                        trial.text("table"),
+                        data,
+                        trial.text("scenario").endsWith("streaming"));
+                measured.call();
+            } else {
+                // A scan warms up on the whole table, as the bare one does. The peer's look-ups are too slow for that.
+                job(trial, data, joins, WARM_UP_ROWS).execute();
+                measured = job(trial, data, joins, EVENTS)::execute;
+            }
+            SUM.reset();
+            long start = System.nanoTime();
+            measured.call();
+            long rows = joins ? EVENTS : data.rows();
+            Trial.report("rows/s", rows / Trial.secondsSince(start));
+            checkState(
+                    trial.contender().equals("bare-scan")
+                            || SUM.sum()
+                                    == LongStream.range(0, rows)
+                                            .map(n -> data.expectedSum(joins ? data.probe(n) : n))
+                                            .sum(),
+                    "The rows are wrong");
+        });
+    }
 
-private static StreamExecutionEnvironment job(Trial trial, CacheData data, boolean joins, int events) {
-StreamExecutionEnvironment env = LocalFlink.environment(joins ? 2 : 1, "pipeline.object-reuse=true", "execution.runtime-mode=" + (trial.text("scenario").endsWith("batch") ? "batch" : "streaming"));
-StreamTableEnvironment sql = StreamTableEnvironment.create(env);
-Sql.declare(sql, "dim", trial.text("masters"), data.schema(trial.text("table")), joins ? Sql.lookupOptions(trial.contender()) : "");
-sql.createTemporaryView("events", sql.fromDataStream(env.fromSequence(0, events - 1L).map(n -> (Long) data.key(data.probe(n)), Types.LONG), org.apache.flink.table.api.Schema.newBuilder().columnByExpression("t", "PROCTIME()").build()));
-Table result = sql.sqlQuery(joins ? "SELECT e.f0, d.name, d.level FROM events e JOIN dim FOR SYSTEM_TIME AS OF e.t d ON e.f0 = d.id" : "SELECT * FROM dim");
-TestOutput.of(sql.<RowData>toDataStream(result, result.getResolvedSchema().toPhysicalRowDataType().bridgedTo(RowData.class)).filter(row -> {
-SUM.add(row.getString(CacheData.NAME).toBytes().length + (long) row.getInt(CacheData.LEVEL));
-return false;
-}));
-return env;
-}
+    private static StreamExecutionEnvironment job(Trial trial, CacheData data, boolean joins, int events) {
+        StreamExecutionEnvironment env = LocalFlink.environment(
+                joins ? 2 : 1,
+                "pipeline.object-reuse=true",
+                "execution.runtime-mode=" + (trial.text("scenario").endsWith("batch") ? "batch" : "streaming"));
+        StreamTableEnvironment sql = StreamTableEnvironment.create(env);
+        Sql.declare(
+                sql,
+                "dim",
+                trial.text("masters"),
+                data.schema(trial.text("table")),
+                joins ? Sql.lookupOptions(trial.contender()) : "");
+        sql.createTemporaryView(
+                "events",
+                sql.fromDataStream(
+                        env.fromSequence(0, events - 1L).map(n -> (Long) data.key(data.probe(n)), Types.LONG),
+                        org.apache.flink.table.api.Schema.newBuilder()
+                                .columnByExpression("t", "PROCTIME()")
+                                .build()));
+        Table result = sql.sqlQuery(
+                joins
+                        ? "SELECT e.f0, d.name, d.level FROM events e JOIN dim FOR SYSTEM_TIME AS OF e.t d ON e.f0 = d.id"
+                        : "SELECT * FROM dim");
+        TestOutput.of(sql.<RowData>toDataStream(
+                        result,
+                        result.getResolvedSchema().toPhysicalRowDataType().bridgedTo(RowData.class))
+                .filter(row -> {
+                    SUM.add(row.getString(CacheData.NAME).toBytes().length + (long) row.getInt(CacheData.LEVEL));
+                    return false;
+                }));
+        return env;
+    }
 }

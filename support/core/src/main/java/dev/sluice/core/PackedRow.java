@@ -190,12 +190,16 @@ public final class PackedRow {
     }
 
     /** Returns what {@link #hashOf(int[])} gives for one text or binary cell. */
-public static int hashOf(byte[] value) { return hashOf(hashOfRange(value, 0, value.length)); }
+    public static int hashOf(byte[] value) {
+        return hashOf(hashOfRange(value, 0, value.length));
+    }
 
-/** Returns whether a text or binary cell has these bytes. */
-public boolean holds(int column, byte[] value) { return Arrays.equals(bytes, start(column), end(column), value, 0, value.length) && hasValue(column); }
+    /** Returns whether a text or binary cell has these bytes. */
+    public boolean holds(int column, byte[] value) {
+        return Arrays.equals(bytes, start(column), end(column), value, 0, value.length) && hasValue(column);
+    }
 
-/** Returns a hash of the table and primary key, as stable as {@link #hashOf(int[])} and blind to the columns' order. */
+    /** Returns a hash of the table and primary key, as stable as {@link #hashOf(int[])} and blind to the columns' order. */
     public int keyHash() {
         long hash = schema.table().hashCode();
         for (int column : schema.keys) {
@@ -254,9 +258,12 @@ public boolean holds(int column, byte[] value) { return Arrays.equals(bytes, sta
                     ? number.stripTrailingZeros().unscaledValue().longValue()
                     : bits(column);
         }
-        return hashOfRange(bytes, start(column), end(column)); }
+        return hashOfRange(bytes, start(column), end(column));
+    }
 
-private static long hashOfRange(byte[] bytes, int from, int end) { int at = from; long hash = (long) end - at;
+    private static long hashOfRange(byte[] bytes, int from, int end) {
+        int at = from;
+        long hash = (long) end - at;
         for (; at + 8 <= end; at += 8) {
             hash = mix(hash ^ Slots.getLong(bytes, at));
         }
