@@ -33,6 +33,7 @@ public final class ChangeReader {
     /** A line's changes wait here, so that a bad line hands on none. */
     private final List<Change> changes = new ArrayList<>();
 
+    private boolean pairsOnly;
     private long skippedLines;
     private long tombstones;
 
@@ -88,6 +89,12 @@ public final class ChangeReader {
         while (!parts.ended()) {
             parts.readNext(out, badLines);
         }
+    }
+
+    /** Makes an old image at a message's end a bad line, for input such as dead letters, in which no update can follow. */
+    public ChangeReader refusingLoneOldImages() {
+        pairsOnly = true;
+        return this;
     }
 
     /** Returns how many messages had no value. */
@@ -225,7 +232,7 @@ public final class ChangeReader {
 
     /** The update is in the next message. Deleting now is right as long as that update brings the whole row. */
     private void endWithOldImage(OldImage image, Consumer<Change> out, Consumer<DeadLetter> badLines) {
-        if (parser.syntax.missingMarker() != null) {
+        if (parser.syntax.missingMarker() != null || pairsOnly) {
             badLines.accept(image.ifUnpaired());
             return;
         }

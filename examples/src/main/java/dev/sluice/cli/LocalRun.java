@@ -48,16 +48,18 @@ final class LocalRun {
         err.println("Running " + job.name() + ". Ctrl-C stops it.");
         CompletableFuture<JobExecutionResult> result = running.getJobExecutionResult();
         showStatusUntil(CompletableFuture.anyOf(result, stop));
-        if (result.isDone()) {
-            result.get();
-            state.discard();
-            return;
+        if (!result.isDone()) {
+            err.println("Stopping, once all that was read is written. A second Ctrl-C does not wait.");
+            // Flink refuses a savepoint until every task runs, which a job that has just started or restarted does not.
+            LocalFlink.awaitWhileRunning(
+                    running, "the job has stopped", () -> result.isDone() || state.tryToStop(running));
         }
-        err.println("Stopping, once all that was read is written. A second Ctrl-C does not wait.");
-        // Flink refuses a savepoint until every task runs, which a job that has just started or restarted does not.
-        LocalFlink.awaitWhileRunning(running, "the job has stopped", () -> state.tryToStop(running));
-
-        err.println("Stopped. The same command resumes from here.");
+        result.get();
+        if (state.isSaved()) {
+            err.println("Stopped. The same command resumes from here.");
+        } else {
+            state.discard();
+        }
     }
 
     private void showStatusUntil(CompletableFuture<?> end) throws ExecutionException, InterruptedException {

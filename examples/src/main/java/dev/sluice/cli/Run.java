@@ -17,8 +17,9 @@ final class Run extends ProgramCommand<Program> {
         settings.find(Program.WEB_UI_PORT)
                 .ifPresent(port -> err().println("Flink's web UI is at http://127.0.0.1:" + port));
         if (program instanceof Job job) {
-            new LocalRun(job, settings, SavedState.of(job, settings, checkup.subjects()), err())
-                    .until(StopSignal.install());
+            try (SavedState state = new SavedState(job, settings, checkup)) {
+                new LocalRun(job, settings, state, err()).until(StopSignal.install());
+            }
         } else {
             program.run(Program.locally(settings), settings);
         }

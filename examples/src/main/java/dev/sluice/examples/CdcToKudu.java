@@ -51,6 +51,7 @@ public final class CdcToKudu implements KuduJob {
     public void check(Checkup checkup) {
         Settings settings = checkup.settings;
         if (settings.isGiven(FILES)) {
+            checkup.mode(WATCH);
             checkup.verify(() -> settings.refuseBoth(FILES, KafkaInput.TOPIC));
             checkup.verify(() -> {
                 org.apache.flink.core.fs.Path path = new org.apache.flink.core.fs.Path(settings.get(FILES));

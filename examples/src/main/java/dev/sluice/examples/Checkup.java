@@ -35,6 +35,7 @@ public final class Checkup {
     private final SortedSet<String> subjects = new TreeSet<>();
     private final Supplier<Optional<Map<String, TopicListing>>> topics =
             Suppliers.memoize(() -> attempt(this::listTopics));
+    private final SortedSet<String> modes = new TreeSet<>();
     private boolean kuduIsDown;
     private boolean wouldCreate;
 
@@ -74,6 +75,16 @@ public final class Checkup {
     /** Returns what the program reads and writes. A topic that is made again counts as another. */
     public SortedSet<String> subjects() {
         return subjects;
+    }
+
+    /** Returns the settings that are fixed for as long as a job keeps its state. */
+    public SortedSet<String> modes() {
+        return modes;
+    }
+
+    void mode(Setting<?> setting) {
+        attempt(() -> modes.add(setting.key() + "="
+                + settings.find(setting).map(String::valueOf).orElse("")));
     }
 
     void subject(String name) {

@@ -90,9 +90,8 @@ public final class Enrich implements KuduJob {
         List.of(EVENT_COLUMNS, KEY, COLUMNS).forEach(names -> checkup.columns(results, names));
         Optional<TableSchema> dimension = checkup.value(TABLE).flatMap(checkup::table);
         List.of(TABLE_KEY, COLUMNS).forEach(names -> checkup.columns(dimension, names));
+        checkup.mode(PLACEMENT);
         checkup.verify(() -> {
-            // Each placement has other operators, and so other state.
-            checkup.subject("placement " + checkup.settings.get(PLACEMENT));
             if (checkup.settings.get(PLACEMENT) == Placement.BROADCAST
                     && checkup.settings.get(KafkaInput.STOP_AT_END)) {
                 throw new WrongSetting(

@@ -40,6 +40,7 @@ final class KafkaInput {
         checkup.value(SERVERS)
                 .ifPresent(servers ->
                         checkup.subject("group " + checkup.settings.find(GROUP).orElse("")));
+        checkup.mode(STOP_AT_END);
         checkup.value(TOPIC).ifPresent(topics -> topics.forEach(checkup::inputTopic));
     }
 

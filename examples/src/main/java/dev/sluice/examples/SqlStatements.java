@@ -17,7 +17,7 @@ final class SqlStatements {
             Pattern.compile("'[^']*'|`[^`]*`|\"[^\"]*\"|--[^\\r\\n]*|/\\*.*?\\*/|[^'`\";/-]+|.", Pattern.DOTALL);
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{([\\w.-]+)}");
     private static final Pattern OPEN_STATEMENT_SET =
-            Pattern.compile("(?is)EXECUTE\\s+STATEMENT\\s+SET\\b.*(?<!\\bEND)");
+            Pattern.compile("(?is)EXECUTE\\s+STATEMENT\\s+SET\\b(?!.*;\\s*END$).*");
 
     /** A statement without its comments, and the line on which it starts. */
     record Statement(String text, int line) {}
@@ -44,7 +44,7 @@ final class SqlStatements {
                 text.append(' ').append(CharMatcher.is('\n').retainFrom(token));
             } else {
                 text.append(
-                        token.startsWith("'")
+                        token.startsWith("'") || token.startsWith("/*+")
                                 ? VARIABLE.matcher(token)
                                         .replaceAll(name -> Matcher.quoteReplacement(
                                                 variables.apply(name.group(1)).replace("'", "''")))

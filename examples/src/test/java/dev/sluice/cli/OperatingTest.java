@@ -161,11 +161,18 @@ class OperatingTest extends CommandTestBase {
             assertThat(fetch(port, "/")).contains("Apache Flink Web Dashboard");
             assertThat(fetch(port, "/jobs/" + job)).contains("Parse changes", "Kudu: Writer");
 
+            assertThat(run("run", "cdc-to-kudu", settings)).isEqualTo(1);
+            assertThat(err.toString()).contains("is running already");
+
             first.destroy();
             assertThat(first.waitFor()).isZero();
         } finally {
             first.destroyForcibly();
         }
+
+        assertThat(run("run", "cdc-to-kudu", settings, "--kafka.stop-at-end=true"))
+                .isEqualTo(2);
+        assertThat(err.toString()).contains("saved with [kafka.stop-at-end=false]");
 
         // Only the saved versions can tell that the first of these is old.
         kafka.send(name, "U|5|older|8", "I|6|next|1");
@@ -173,12 +180,9 @@ class OperatingTest extends CommandTestBase {
         Job job = new CdcToKudu();
         Settings again = Settings.load(job.settings(), Path.of(settings), new Properties(), Map.of(), List.of());
         FutureTask<Boolean> second = new FutureTask<>(() -> {
-            new LocalRun(
-                            job,
-                            again,
-                            SavedState.of(job, again, Checkup.of(job, again).subjects()),
-                            new PrintWriter(err))
-                    .until(stop);
+            try (SavedState state = new SavedState(job, again, Checkup.of(job, again))) {
+                new LocalRun(job, again, state, new PrintWriter(err)).until(stop);
+            }
             return true;
         });
         new Thread(second).start();
@@ -230,6 +234,31 @@ class OperatingTest extends CommandTestBase {
         assertThat(kudu.rows(name))
                 .containsExactlyInAnyOrder(
                         List.of(1L, "second", new BigDecimal("1.50")), List.of(2L, "nut", new BigDecimal("2.50")));
+    }
+
+    @Test
+    void anOldImageIsReplayedOnlyWithItsUpdate() throws Exception {
+        kafka.send(name, "I|1|bolt|1", "B|1|bolt|1\nU|1|bolt|two");
+        Path letters = folder.resolve("letters");
+        String settings = properties("cdc.codes.before=B", "dead-letters.folder=" + letters, "kafka.stop-at-end=true");
+        assertThat(run("run", "cdc-to-kudu", settings)).isZero();
+        run("dead-letters", "list", "cdc-to-kudu", settings, "--json");
+        List<String> both = out.toString().lines().toList();
+        Path copy = Files.createDirectory(folder.resolve("copy")).resolve("letters.jsonl");
+        String[] replay = {
+            "dead-letters", "replay", "cdc-to-kudu", settings, "--yes", "--dead-letters.folder=" + copy.getParent()
+        };
+
+        Files.write(
+                copy, both.stream().filter(letter -> !letter.contains("two")).toList());
+        assertThat(run(replay)).isEqualTo(1);
+        assertThat(err.toString()).contains("line 1: this old image has no readable update");
+
+        Files.write(
+                copy, both.stream().map(letter -> letter.replace("two", "2")).toList());
+        assertThat(run(replay)).isZero();
+        assertThat(out.toString()).contains("hold 1 changes");
+        assertThat(kudu.rows(name)).containsExactly(List.of(1L, "bolt", new BigDecimal("2.00")));
     }
 
     @Test

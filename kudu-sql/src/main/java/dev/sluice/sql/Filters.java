@@ -21,7 +21,6 @@ import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
 import org.apache.flink.table.functions.FunctionDefinition;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /** Translates the conditions that Kudu can evaluate with Flink's own result. */
 record Filters(TableSchema table) {
@@ -120,11 +119,10 @@ record Filters(TableSchema table) {
         Optional<Object> value =
                 literal.getValueAs(type.getLogicalType().getDefaultConversion()).map(Object.class::cast);
         return switch (column.type()) {
-            // A coarser declaration hides digits that Kudu would compare, and another kind of time depends on the
-            // session's zone.
+            // Another kind of time depends on the session's zone.
             case TIMESTAMP ->
-                value.filter(time -> type.getLogicalType().is(declared.getTypeRoot())
-                        && LogicalTypeChecks.getPrecision(declared) >= SqlTypes.TIMESTAMP_PRECISION);
+                value.filter(
+                        time -> type.getLogicalType().is(declared.getTypeRoot()) && !SqlTypes.hidesDigits(declared));
             // The two zeros are one number to Flink and two to Kudu's client.
             case FLOAT, DOUBLE ->
                 value.filter(Number.class::isInstance)

@@ -22,7 +22,7 @@ import org.apache.kudu.client.ReplicaSelection;
 
 /**
  * A bounded scan of a Kudu table, in parallel by tablet. It reads one consistent snapshot, taken when the job first starts,
- * and emits each row exactly once through any restore, for as long as Kudu keeps the table's history (7 days by default).
+ * and emits each row exactly once through any restore, for as long as Kudu keeps the table's history (7 days by default). A restore finishes the scan that was begun, even if the job now names another table or filter.
  */
 public final class KuduSource<T> implements Source<T, TabletSplit, List<TabletSplit>>, ResultTypeQueryable<T> {
     private static final long serialVersionUID = 1L;

@@ -38,8 +38,8 @@ record KuduTableSink(DeclaredTable table, ReadableConfig options) implements Dyn
             options.getOptional(FactoryUtil.SINK_PARALLELISM).ifPresent(written::setParallelism);
             // The versions are state, and Flink then insists on a uid.
             provider.generateUid("kudu-sink")
-                    .or(() ->
-                            options.getOptional(KuduOptions.VERSION_COLUMN).map(column -> "kudu-sink-" + table.name()))
+                    .or(() -> options.getOptional(KuduOptions.VERSION_COLUMN)
+                            .map(column -> "kudu-sink-" + table.name() + fields.fieldNames()))
                     .ifPresent(written::uid);
             return written;
         };

@@ -96,6 +96,11 @@ final class KuduTableSource
         RowType key = new RowType(Arrays.stream(context.getKeys())
                 .map(path -> query.type().getFields().get(path[0]))
                 .toList());
+        key.getFields()
+                .forEach(field -> KuduOptions.refuseIf(
+                        SqlTypes.hidesDigits(field.getType()),
+                        "Column '%s' is declared as %s, so a look-up by it would miss rows with finer times; declare it with precision 6"
+                                .formatted(field.getName(), field.getType())));
         return switch (options.get(LookupOptions.CACHE_TYPE)) {
             case NONE -> LookupFunctionProvider.of(new KuduLookup.Direct(query, key));
             case PARTIAL ->

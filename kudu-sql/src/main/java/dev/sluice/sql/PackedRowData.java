@@ -1,5 +1,6 @@
 package dev.sluice.sql;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
@@ -28,16 +29,26 @@ final class PackedRowData implements RowData {
         private static final long serialVersionUID = 1L;
 
         private final ImmutableList<String> names;
+        private final ImmutableList<String> required;
         private transient @Nullable TableSchema schema;
         private transient int @Nullable [] columns;
 
         Viewer(RowType type) {
             names = ImmutableList.copyOf(type.getFieldNames());
+            required = type.getFields().stream()
+                    .filter(field -> !field.getType().isNullable())
+                    .map(RowType.RowField::getName)
+                    .collect(ImmutableList.toImmutableList());
         }
 
         @SuppressWarnings("ReferenceEquality") // Rows of one source share their schema, and comparing two is slow.
         RowData view(PackedRow row) {
             if (columns == null || row.schema() != schema) {
+                checkArgument(
+                        row.schema().names().containsAll(required),
+                        "The input has the columns %s, but %s are declared NOT NULL; add the rest, or declare them nullable",
+                        row.schema().names(),
+                        required);
                 schema = row.schema();
                 columns = names.stream().mapToInt(schema::find).toArray();
             }

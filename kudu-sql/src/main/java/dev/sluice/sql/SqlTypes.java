@@ -10,6 +10,7 @@ import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
@@ -81,6 +82,11 @@ final class SqlTypes {
                 type == ColumnType.DECIMAL ? LogicalTypeChecks.getScale(sql) : 0,
                 sql.isNullable(),
                 false);
+    }
+
+    /** Returns whether a type is a timestamp that shows less than Kudu stores and compares. */
+    static boolean hidesDigits(LogicalType type) {
+        return type.is(LogicalTypeFamily.TIMESTAMP) && LogicalTypeChecks.getPrecision(type) < TIMESTAMP_PRECISION;
     }
 
     static RowType rowType(DataType row) {

@@ -1,9 +1,12 @@
 package dev.sluice.sql;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Iterators;
+import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
+import dev.sluice.core.TableSchema;
 import dev.sluice.kudu.internal.KuduConnection;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -14,6 +17,7 @@ import java.util.Set;
 import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitReader;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitsChange;
+import org.apache.kudu.ColumnSchema;
 import org.apache.kudu.client.AsyncKuduScanner;
 import org.apache.kudu.client.KuduException;
 import org.apache.kudu.client.KuduScanToken;
@@ -27,14 +31,14 @@ final class TabletFetcher implements SplitReader<RowResult, TabletSplit> {
     private static final int KEEP_ALIVE_MILLIS = 15_000;
 
     private final KuduConnection kudu;
-    private final String table;
+    private final TableSchema columns;
     private final Queue<TabletSplit> splits = new ArrayDeque<>();
     private @Nullable KuduScanner scanner;
     private long toSkip;
 
     TabletFetcher(ScanPlan plan) {
         kudu = new KuduConnection(plan.kudu());
-        table = plan.columns().table();
+        columns = plan.columns();
     }
 
     @Override
@@ -43,6 +47,13 @@ final class TabletFetcher implements SplitReader<RowResult, TabletSplit> {
         try {
             if (scanner == null) {
                 scanner = KuduScanToken.deserializeIntoScanner(split.token(), kudu.client());
+                List<String> stored =
+                        Lists.transform(scanner.getProjectionSchema().getColumns(), ColumnSchema::getName);
+                checkState(
+                        stored.equals(columns.names()),
+                        "The restored scan reads the columns %s, but this job wants %s; start it without its state",
+                        stored,
+                        columns.names());
                 scanner.setRowDataFormat(AsyncKuduScanner.RowDataFormat.COLUMNAR);
                 scanner.setReuseRowResult(true);
                 scanner.startKeepAlivePeriodically(KEEP_ALIVE_MILLIS);
@@ -62,7 +73,7 @@ final class TabletFetcher implements SplitReader<RowResult, TabletSplit> {
         } catch (KuduException e) {
             throw new IOException(
                     "Could not scan table '%s': %s. Check that Kudu is healthy; if the scan is older than the table's history, start the job without its state"
-                            .formatted(table, e.getStatus()),
+                            .formatted(columns.table(), e.getStatus()),
                     e);
         }
     }

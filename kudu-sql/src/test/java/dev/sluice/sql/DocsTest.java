@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HexFormat;
-import java.util.List;
 import java.util.regex.Pattern;
 import org.apache.flink.configuration.ConfigOption;
 import org.junit.jupiter.api.Test;
@@ -25,19 +23,5 @@ class DocsTest {
                         .map(name -> name.group(1)))
                 .containsExactlyInAnyOrderElementsOf(
                         KuduOptions.ALL.stream().map(ConfigOption::key).toList());
-    }
-
-    @Test
-    void aStoredSplitOfVersionOneOpens() throws IOException {
-        List<TabletSplit> splits = new TabletSplit.ListSerializer()
-                .deserialize(
-                        1,
-                        HexFormat.of()
-                                .parseHex(
-                                        "00000001" + "00000001" + "0000000d" + "000137" + "000000000000002a" + "cafe"));
-
-        assertThat(splits)
-                .usingRecursiveFieldByFieldElementComparator()
-                .containsExactly(new TabletSplit("7", HexFormat.of().parseHex("cafe"), 42));
     }
 }

@@ -63,6 +63,16 @@ class LookupTest extends SqlTestBase {
     }
 
     @Test
+    void notANumberMatchesNoKey() throws Exception {
+        String floats = table("id:int32:key,d:double");
+        kudu.upsert(floats, Stream.of(row(1, 1.5), row(2, Double.NaN)));
+        events.add(Row.of("1.5"), Row.of("NaN")).end();
+
+        assertThat(query(JOIN.formatted(floats, "'lookup.cache' = 'NONE'", "CAST(e.k AS DOUBLE) = d.d")))
+                .containsExactly(row("1.5", 1), row("NaN", null));
+    }
+
+    @Test
     void theFullCacheRefreshes() throws Exception {
         String cache =
                 "'lookup.cache' = 'FULL', 'lookup.full-cache.periodic-reload.interval' = '200 ms', 'lookup.full-cache.incremental' = 'true'";

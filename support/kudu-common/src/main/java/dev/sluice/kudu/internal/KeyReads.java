@@ -2,6 +2,7 @@ package dev.sluice.kudu.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import dev.sluice.core.PackedRow;
 import dev.sluice.core.TableSchema;
 import dev.sluice.kudu.KuduCluster;
@@ -9,7 +10,6 @@ import dev.sluice.kudu.KuduFilter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.kudu.client.KuduException;
 import org.apache.kudu.client.KuduTable;
 import org.apache.kudu.client.ReplicaSelection;
@@ -54,13 +54,14 @@ public final class KeyReads implements AutoCloseable {
         table = opened;
         KuduTypes.checkUnchanged(opened, schema);
         var scan = kudu.asyncClient().newScannerBuilder(opened).replicaSelection(replicas);
-        Stream.concat(
-                        filters.stream(),
-                        key.schema().names().stream()
-                                .map(name -> KuduFilter.equalTo(name, requireNonNull(key.get(name)))))
-                .forEach(filter -> scan.addPredicate(filter.toPredicate(opened)));
+        List<KuduFilter> equalities = key.schema().names().stream()
+                .map(name -> KuduFilter.equalTo(name, requireNonNull(key.get(name))))
+                .toList();
+        Iterables.concat(filters, equalities).forEach(filter -> scan.addPredicate(filter.toPredicate(opened)));
         List<PackedRow> rows = new ArrayList<>();
         Scans.read(scan, schema, (row, deleted) -> rows.add(row));
+        // Kudu takes NaN to equal everything.
+        equalities.forEach(equality -> rows.removeIf(equality.toTest(schema).negate()));
         return rows;
     }
 
