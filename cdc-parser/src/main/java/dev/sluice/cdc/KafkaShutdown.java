@@ -1,17 +1,24 @@
 package dev.sluice.cdc;
 
+import java.util.List;
+
 /**
  * Lets a Kafka source close its sockets on the JobManager. Flink closes a job's class loader while the source's enumerator is still
- * closing, and Kafka's client then cannot load the one class that it needs only for that, so each job would leave two sockets open.
+ * closing, and Kafka's client then cannot load the classes that it needs only for that, so each job would leave two sockets open.
  */
 final class KafkaShutdown {
+    /** The last two fail the calls that are pending when a job ends at its start. */
+    private static final List<String> NEEDED_TO_CLOSE =
+            List.of("network.Selector$CloseMode", "requests.RequestUtils", "protocol.Errors");
+
     private KafkaShutdown() {}
 
     /** Call it from a class that travels inside the source, since the JobManager initializes those. */
     static void prepare() {
         try {
-            Class.forName(
-                    "org.apache.kafka.common.network.Selector$CloseMode", true, KafkaShutdown.class.getClassLoader());
+            for (String name : NEEDED_TO_CLOSE) {
+                Class.forName("org.apache.kafka.common." + name, true, KafkaShutdown.class.getClassLoader());
+            }
         } catch (ClassNotFoundException noKafka) {
             // The source is not Kafka's.
         }

@@ -34,7 +34,7 @@ import org.apache.flink.table.operations.ddl.CreateTableOperation;
 import org.apache.flink.table.operations.ddl.CreateViewOperation;
 
 /** Runs the statements of a Flink SQL script in turn, and prints each result as a table. */
-public final class SqlScript implements Program {
+final class SqlScript implements Program {
     private static final Setting<Path> SCRIPT = Setting.of(
                     "script", "The file of SQL statements, each of which ends with a semicolon.")
             .as(Path::of);

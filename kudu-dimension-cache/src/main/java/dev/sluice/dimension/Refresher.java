@@ -34,7 +34,8 @@ final class Refresher implements AutoCloseable {
     private volatile @Nullable Throwable lastFailure;
     private volatile @Nullable Throwable fatal;
     private volatile long loadMillis;
-    private volatile boolean closed;
+    /** Not the interrupt alone, which a library on the loading thread can swallow. */
+private final CountDownLatch closing = new CountDownLatch(1);
 
     /** Starts loading. {@code onNews} runs on the loading thread after each new snapshot, and after a fatal failure. */
     Refresher(Definition definition, IntPredicate ownsKeyHash, Runnable onNews) {
@@ -89,10 +90,10 @@ final class Refresher implements AutoCloseable {
         try {
             long interval = definition.refresh().interval().toMillis();
             long retry = FIRST_RETRY_MILLIS;
-            while (!closed) {
+            while (!isClosed()) {
                 Stopwatch elapsed = Stopwatch.createStarted();
                 boolean refreshed = refresh(elapsed);
-                Thread.sleep(
+                pause(
                         refreshed ? Math.max(0, interval - elapsed.elapsed().toMillis()) : Math.min(retry, interval));
                 retry = refreshed ? FIRST_RETRY_MILLIS : Math.min(2 * retry, LONGEST_RETRY_MILLIS);
             }
@@ -125,8 +126,7 @@ final class Refresher implements AutoCloseable {
             return true;
         } catch (IOException | RuntimeException e) {
             // A wrong table or column is a mistake at the start. Later, it may be a table that is being recreated.
-            if (closed
-                    || e instanceof MemoryAccount.Exceeded
+            if (isClosed() || e instanceof MemoryAccount.Exceeded
                     || (before == null && e instanceof IllegalArgumentException)) {
                 throw new IllegalStateException(e.getMessage(), e);
             }
@@ -139,14 +139,18 @@ final class Refresher implements AutoCloseable {
         }
     }
 
-    private void announce() {
+    private void pause(long millis) throws InterruptedException { closing.await(millis, MILLISECONDS); }
+
+private boolean isClosed() { return closing.getCount() == 0; }
+
+private void announce() {
         firstOutcome.countDown();
         onNews.run();
     }
 
     @Override
     public void close() {
-        closed = true;
+        closing.countDown();
         thread.interrupt();
         Uninterruptibles.joinUninterruptibly(thread, CLOSE_TIMEOUT_SECONDS, SECONDS);
         memory.close();

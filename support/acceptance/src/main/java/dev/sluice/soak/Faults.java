@@ -76,7 +76,8 @@ final class Faults {
     private void alterTables() throws KuduException {
         for (String table : tables) {
             org.apache.kudu.Schema columns = kudu.client().openTable(table).getSchema();
-            AlterTableOptions change = new AlterTableOptions();
+            // Soon after a master has restarted, Kudu can take minutes to report that an alteration is done.
+AlterTableOptions change = new AlterTableOptions().setWait(false);
             kudu.client()
                     .alterTable(
                             table,

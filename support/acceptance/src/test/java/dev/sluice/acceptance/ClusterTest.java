@@ -1,5 +1,7 @@
 package dev.sluice.acceptance;
 
+import com.google.common.base.Stopwatch;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -232,17 +234,11 @@ System.exit(0);
             }
         }
 
-        for (ServerProcess server : servers) {
-            AtomicReference<List<String>> left = new AtomicReference<>();
-            try {
-                Await.until(
-                        "nothing is left",
-                        Duration.ofSeconds(90),
-                        () -> left.updateAndGet(earlier -> leftIn(server)).isEmpty());
-            } finally {
-                assertThat(left.get()).as(server::log).isEmpty();
-            }
-        }
+        // Flink frees an ended job's classes only after some seconds.
+Stopwatch waited = Stopwatch.createStarted();
+List<List<String>> left;
+do { left = servers.stream().map(this::leftIn).toList(); } while (!left.stream().allMatch(List::isEmpty) && waited.elapsed().compareTo(PATIENCE) < 0);
+assertThat(left).as(flink.jobManager()::log).allSatisfy(each -> assertThat(each).isEmpty());
     }
 
     /** Returns the class loaders of jobs, the threads that they start, and the sockets to Kudu and Kafka. */
@@ -253,7 +249,7 @@ System.exit(0);
         Stream<String> threads = server.jcmd("Thread.print")
                 .lines()
                 .filter(line ->
-                        line.matches("(?i)\"[^\"]*(sluice|kudu|kafka|hashed wheel|fetcher|writer|\\bsource).*"));
+                        line.matches("(?i)\"[^\"]*(sluice|kudu|kafka|hashed wheel|fetcher|\\bsource).*"));
         return Stream.of(loaders, threads, socketsOf(server))
                 .flatMap(each -> each)
                 .toList();

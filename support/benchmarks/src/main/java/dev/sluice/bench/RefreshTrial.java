@@ -58,8 +58,7 @@ final class RefreshTrial {
     private static boolean isAsleep(Thread loader) {
         return loader.getState() == Thread.State.TIMED_WAITING
                 && Arrays.stream(loader.getStackTrace())
-                        .limit(1)
-                        .anyMatch(frame -> frame.getMethodName().startsWith("sleep"));
+                        .anyMatch(frame -> frame.getMethodName().equals("pause"));
     }
 
     private static void update(KuduClient client, KuduTable table, CacheData data) throws KuduException {

@@ -1,11 +1,17 @@
 package dev.sluice.kudu.internal;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
 import com.stumbleupon.async.Deferred;
 import dev.sluice.kudu.KuduCluster;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.apache.kudu.client.AsyncKuduClient;
 import org.apache.kudu.client.KuduClient;
 import org.apache.kudu.client.KuduException;
@@ -18,6 +24,12 @@ import org.slf4j.LoggerFactory;
 public final class KuduConnection implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(KuduConnection.class);
     private static final long CLOSE_TIMEOUT_MILLIS = 2000;
+
+    /** The client's own pool would keep its thread, and with it the job's classes, for a minute after closing. */
+    private final ExecutorService network = Executors.newSingleThreadExecutor(new ThreadFactoryBuilder()
+            .setNameFormat("sluice-kudu-network")
+            .setDaemon(true)
+            .build());
 
     private final KuduCluster cluster;
     private final @Nullable KerberosLogin login;
@@ -33,6 +45,7 @@ public final class KuduConnection implements AutoCloseable {
         long timeout = cluster.timeout().toMillis();
         AsyncKuduClient.AsyncKuduClientBuilder builder = new AsyncKuduClient.AsyncKuduClientBuilder(cluster.masters())
                 .workerCount(1)
+                .nioExecutor(network)
                 .disableStatistics()
                 .defaultOperationTimeoutMs(timeout)
                 .defaultAdminOperationTimeoutMs(timeout);
@@ -110,9 +123,13 @@ public final class KuduConnection implements AutoCloseable {
         boolean interrupted = Thread.interrupted();
         try {
             client.shutdown().joinUninterruptibly(CLOSE_TIMEOUT_MILLIS);
+            network.shutdown();
+            // Its last steps load classes, which Flink forbids once the job has ended.
+            Uninterruptibles.awaitTerminationUninterruptibly(network, CLOSE_TIMEOUT_MILLIS, MILLISECONDS);
         } catch (Exception e) {
             LOG.warn("The client of Kudu at {} did not close cleanly", cluster, e);
         } finally {
+            network.shutdown();
             if (login != null) {
                 login.close();
             }
