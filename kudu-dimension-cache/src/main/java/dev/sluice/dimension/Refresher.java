@@ -35,7 +35,7 @@ final class Refresher implements AutoCloseable {
     private volatile @Nullable Throwable fatal;
     private volatile long loadMillis;
     /** Not the interrupt alone, which a library on the loading thread can swallow. */
-private final CountDownLatch closing = new CountDownLatch(1);
+    private final CountDownLatch closing = new CountDownLatch(1);
 
     /** Starts loading. {@code onNews} runs on the loading thread after each new snapshot, and after a fatal failure. */
     Refresher(Definition definition, IntPredicate ownsKeyHash, Runnable onNews) {
@@ -93,8 +93,7 @@ private final CountDownLatch closing = new CountDownLatch(1);
             while (!isClosed()) {
                 Stopwatch elapsed = Stopwatch.createStarted();
                 boolean refreshed = refresh(elapsed);
-                pause(
-                        refreshed ? Math.max(0, interval - elapsed.elapsed().toMillis()) : Math.min(retry, interval));
+                pause(refreshed ? Math.max(0, interval - elapsed.elapsed().toMillis()) : Math.min(retry, interval));
                 retry = refreshed ? FIRST_RETRY_MILLIS : Math.min(2 * retry, LONGEST_RETRY_MILLIS);
             }
         } catch (Throwable failure) {
@@ -126,7 +125,8 @@ private final CountDownLatch closing = new CountDownLatch(1);
             return true;
         } catch (IOException | RuntimeException e) {
             // A wrong table or column is a mistake at the start. Later, it may be a table that is being recreated.
-            if (isClosed() || e instanceof MemoryAccount.Exceeded
+            if (isClosed()
+                    || e instanceof MemoryAccount.Exceeded
                     || (before == null && e instanceof IllegalArgumentException)) {
                 throw new IllegalStateException(e.getMessage(), e);
             }
@@ -139,11 +139,15 @@ private final CountDownLatch closing = new CountDownLatch(1);
         }
     }
 
-    private void pause(long millis) throws InterruptedException { closing.await(millis, MILLISECONDS); }
+    private void pause(long millis) throws InterruptedException {
+        closing.await(millis, MILLISECONDS);
+    }
 
-private boolean isClosed() { return closing.getCount() == 0; }
+    private boolean isClosed() {
+        return closing.getCount() == 0;
+    }
 
-private void announce() {
+    private void announce() {
         firstOutcome.countDown();
         onNews.run();
     }

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.sluice.core.internal.SingleReaderSource.Bookmark;
 import java.io.IOException;
 import java.time.Duration;
@@ -11,6 +12,8 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.core.io.InputStatus;
@@ -32,6 +35,14 @@ final class SnapshotReader implements SourceReader<byte[], Bookmark> {
 
     private final Definition definition;
     private final Refresher refresher;
+
+    /** Not the JDK's shared timer, whose thread would keep for ever the classes of the first job that used it. */
+    private final ScheduledExecutorService poller =
+            Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
+                    .setNameFormat("sluice-dimension-poll")
+                    .setDaemon(true)
+                    .build());
+
     private volatile CompletableFuture<Void> news = new CompletableFuture<>();
     private Iterator<byte[]> unsent = Collections.emptyIterator();
     private @Nullable Snapshot sending;
@@ -41,6 +52,7 @@ final class SnapshotReader implements SourceReader<byte[], Bookmark> {
     SnapshotReader(Definition definition, MetricGroup metrics) {
         this.definition = definition;
         refresher = new Refresher(definition, hash -> true, () -> news.complete(null));
+        var unused = poller.scheduleWithFixedDelay(() -> news.complete(null), POLL_MILLIS, POLL_MILLIS, MILLISECONDS);
         refresher.reportTo(Lookup.groupFor(definition, metrics));
     }
 
@@ -93,7 +105,7 @@ final class SnapshotReader implements SourceReader<byte[], Bookmark> {
         if (news.isDone()) {
             news = new CompletableFuture<>();
         }
-        return news.completeOnTimeout(null, POLL_MILLIS, MILLISECONDS);
+        return news;
     }
 
     @Override
@@ -121,6 +133,7 @@ final class SnapshotReader implements SourceReader<byte[], Bookmark> {
 
     @Override
     public void close() {
+        poller.shutdownNow();
         refresher.close();
     }
 }

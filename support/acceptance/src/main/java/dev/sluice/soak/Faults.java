@@ -77,7 +77,7 @@ final class Faults {
         for (String table : tables) {
             org.apache.kudu.Schema columns = kudu.client().openTable(table).getSchema();
             // Soon after a master has restarted, Kudu can take minutes to report that an alteration is done.
-AlterTableOptions change = new AlterTableOptions().setWait(false);
+            AlterTableOptions change = new AlterTableOptions().setWait(false);
             kudu.client()
                     .alterTable(
                             table,

@@ -1,5 +1,6 @@
 package dev.sluice.kudu.internal;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
@@ -125,7 +126,9 @@ public final class KuduConnection implements AutoCloseable {
             client.shutdown().joinUninterruptibly(CLOSE_TIMEOUT_MILLIS);
             network.shutdown();
             // Its last steps load classes, which Flink forbids once the job has ended.
-            Uninterruptibles.awaitTerminationUninterruptibly(network, CLOSE_TIMEOUT_MILLIS, MILLISECONDS);
+            checkState(
+                    Uninterruptibles.awaitTerminationUninterruptibly(network, CLOSE_TIMEOUT_MILLIS, MILLISECONDS),
+                    "Its thread still runs");
         } catch (Exception e) {
             LOG.warn("The client of Kudu at {} did not close cleanly", cluster, e);
         } finally {
