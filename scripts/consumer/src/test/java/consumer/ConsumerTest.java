@@ -35,7 +35,6 @@ import org.apache.flink.util.Collector;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
-import org.openjdk.jmh.annotations.Setup;
 
 @ExtendWith(Servers.class)
 class ConsumerTest {
