@@ -1,9 +1,14 @@
 package dev.sluice.soak;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.collect.Iterables;
+import dev.sluice.testkit.ServerProcess;
 import dev.sluice.testkit.TestFlink;
 import dev.sluice.testkit.TestKafka;
 import dev.sluice.testkit.TestKudu;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -69,16 +74,29 @@ public final class Soak implements Callable<Integer> {
             Verdict verdict = new Verdict();
             for (int i = 0; i < jobs.size(); i++) {
                 String job = jobs.get(i);
-                workloads
-                        .get(i)
-                        .finish(
-                                caughtUp -> flink.awaitWhileRunning(job, "the job has caught up", CATCH_UP, caughtUp),
-                                verdict);
+                Workload workload = workloads.get(i);
+                try {
+                    workload.finish(
+                            caughtUp -> flink.awaitWhileRunning(
+                                    job, workload.job().get(0) + " has caught up", CATCH_UP, caughtUp),
+                            verdict);
+                } catch (IllegalStateException e) {
+                    verdict.report(false, e.getMessage() + "; " + workload.progress() + "; " + keepLogs(flink, kudu));
+                }
             }
             System.out.println("faults: " + faults.done().size() + " " + faults.done());
             heap.judge(verdict);
             return verdict.conclude();
         }
+    }
+
+    private static String keepLogs(TestFlink flink, TestKudu kudu) throws IOException {
+        Path folder = Files.createTempDirectory("sluice-soak-");
+        for (ServerProcess server : Iterables.concat(
+                List.of(flink.jobManager(), kudu.master()), flink.taskManagers(), kudu.tabletServers())) {
+            Files.writeString(folder.resolve("server-" + server.port() + ".log"), server.log());
+        }
+        return "the servers' logs are in " + folder;
     }
 
     private void feedUnderFaults(List<Workload> workloads, Faults faults, HeapWatch heap) throws Exception {

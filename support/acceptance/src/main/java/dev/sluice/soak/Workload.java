@@ -114,6 +114,10 @@ abstract class Workload {
                 badLines);
     }
 
+    final String progress() {
+        return kafka.committed(topic) + " of " + sent + " messages are committed";
+    }
+
     /** Returns whether a checkpoint covers all that was sent. */
     final boolean isConsumed() {
         return kafka.committed(topic) == sent;

@@ -8,7 +8,7 @@ import java.util.Map;
 /** The same SQL on Flink 1.20, through Sluice and through the official connector. */
 final class SqlSuite {
     private static final int DIMENSION_ROWS = 100_000;
-    private static final List<Integer> SCANNED_ROWS = List.of(200_000, 2_000_000);
+    private static final List<Integer> SCANNED_ROWS = List.of(200_000, 1_000_000);
 
     private SqlSuite() {}
 
