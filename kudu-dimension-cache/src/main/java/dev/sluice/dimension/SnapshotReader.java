@@ -39,7 +39,7 @@ final class SnapshotReader implements SourceReader<byte[], Bookmark> {
     /** Not the JDK's shared timer, whose thread would keep for ever the classes of the first job that used it. */
     private final ScheduledExecutorService poller =
             Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
-                    .setNameFormat("sluice-dimension-poll")
+                    .setNameFormat("sluice-broadcast-poll")
                     .setDaemon(true)
                     .build());
 

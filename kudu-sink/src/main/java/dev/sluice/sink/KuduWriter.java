@@ -90,7 +90,7 @@ public class KuduWriter implements SinkWriter<Change> {
         // writes, and they could land after newer ones from the next attempt.
         kudu = new KuduConnection(settings.kudu());
         targets = new Targets(kudu, settings, metrics.retries);
-        budget = new ChunkBudget();
+        budget = new ChunkBudget(settings.kudu().timeout());
         sender = new BatchSender(kudu, targets, metrics.retries, budget);
         filling = new Batch(settings.badRows().keepsLetters());
     }

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Stopwatch;
 import com.stumbleupon.async.Deferred;
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.Change;
@@ -30,12 +31,10 @@ import org.jspecify.annotations.Nullable;
  * is at the server. That keeps both sides busy, and bounds the client's objects, which are many times a row's size.
  */
 final class WriteAttempt {
-    /** Kudu is idle until the first chunk arrives, so that one is small. */
-    private static final long FIRST_CHUNK_COST = 6 << 20;
 
     private record Sent(KeyWrite write, Change change) {}
 
-    private record Chunk(List<Sent> sent, Deferred<List<OperationResponse>> responses) {}
+    private record Chunk(List<Sent> sent, long cost, Stopwatch age, Deferred<List<OperationResponse>> responses) {}
 
     private final AsyncKuduClient client;
     private final Target target;
@@ -51,23 +50,24 @@ final class WriteAttempt {
     void run(List<KeyWrite> writes, ChunkBudget budget) throws IOException, InterruptedException {
         Queue<Chunk> inFlight = new ArrayDeque<>();
         Iterator<KeyWrite> unsent = writes.iterator();
-        for (long cost = FIRST_CHUNK_COST; unsent.hasNext() && timeout == null; cost = budget.forOneChunk()) {
+        for (long cost = budget.forFirstChunk(); unsent.hasNext() && timeout == null; cost = budget.forNextChunk()) {
             inFlight.add(send(unsent, cost));
             if (inFlight.size() > 1) {
-                receive(inFlight.remove());
+                receive(inFlight.remove(), budget);
             }
         }
         // After a timeout, each further chunk would only wait out its own.
         unsent.forEachRemaining(write -> write.fail(requireNonNull(timeout)));
         while (!inFlight.isEmpty()) {
-            receive(inFlight.remove());
+            receive(inFlight.remove(), budget);
         }
     }
 
     private Chunk send(Iterator<KeyWrite> unsent, long maxCost) throws KuduException {
         List<Sent> sent = new ArrayList<>();
         List<org.apache.kudu.client.Operation> operations = new ArrayList<>();
-        for (long cost = 0; unsent.hasNext() && cost < maxCost; ) {
+        long cost = 0;
+        while (unsent.hasNext() && cost < maxCost) {
             KeyWrite write = unsent.next();
             cost += ChunkBudget.costOf(write);
             for (Change change : write.begin()) {
@@ -90,11 +90,12 @@ final class WriteAttempt {
             session.apply(operation);
         }
         // Closing flushes, and leaves the client no session to wait for when it shuts down.
-        return new Chunk(sent, session.close());
+        return new Chunk(sent, cost, Stopwatch.createStarted(), session.close());
     }
 
-    private void receive(Chunk chunk) throws IOException, InterruptedException {
+    private void receive(Chunk chunk, ChunkBudget budget) throws IOException, InterruptedException {
         List<OperationResponse> responses = KuduConnection.await(chunk.responses());
+        budget.answered(chunk.cost(), chunk.age().elapsed());
         checkState(
                 responses.size() == chunk.sent().size(),
                 "Kudu answered %s of %s operations",
