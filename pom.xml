@@ -19,9 +19,10 @@
     <module>support/core</module>
     <module>support/kudu-common</module>
     <module>support/testkit</module>
-    <module>cdc-parser</module>
-    <module>kudu-sink</module>
+    <!-- The longest tests come first, so that the two build threads end together. -->
     <module>kudu-dimension-cache</module>
+    <module>kudu-sink</module>
+    <module>cdc-parser</module>
     <module>kafka-router-sink</module>
     <module>kudu-sql</module>
     <module>examples</module>

@@ -132,6 +132,12 @@ final class KuduCatalog extends GenericInMemoryCatalog {
         throw new CatalogException("Kudu has no databases; use " + getDefaultDatabase());
     }
 
+    /** Flink 1.20 asks this, and would take a table without a connector option for one of its own. */
+    @SuppressWarnings("unused")
+    public boolean supportsManagedTable() {
+        return false;
+    }
+
     private static CatalogException notThroughSql(String action) {
         return new CatalogException("This catalog cannot " + action + "; use Impala or the kudu tool");
     }
