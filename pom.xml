@@ -288,7 +288,8 @@
               </goals>
               <configuration>
                 <outputFile>${project.build.directory}/classpath</outputFile>
-                <includeScope>compile</includeScope>
+                <!-- No one scope has both Flink, which is provided, and the codecs that Kafka needs at run time. -->
+                <excludeGroupIds>org.junit,org.assertj,org.opentest4j</excludeGroupIds>
               </configuration>
             </execution>
           </executions>
