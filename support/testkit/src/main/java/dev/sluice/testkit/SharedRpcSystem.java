@@ -3,11 +3,13 @@ package dev.sluice.testkit;
 import com.google.common.base.Suppliers;
 import com.google.common.reflect.Reflection;
 import java.lang.reflect.InvocationTargetException;
+import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.ServiceLoader;
 import java.util.function.Supplier;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.runtime.rpc.RpcSystem;
 import org.apache.flink.runtime.rpc.RpcSystemLoader;
 
@@ -36,8 +38,11 @@ public final class SharedRpcSystem implements RpcSystemLoader {
                 .filter(loader -> !(loader instanceof SharedRpcSystem))
                 .min(Comparator.comparingInt(RpcSystemLoader::getLoadPriority))
                 .orElseThrow();
-        RpcSystem system = Await.unchecked(() -> own.loadRpcSystem(new Configuration()));
-        Runtime.getRuntime().addShutdownHook(new Thread(system::close));
+        Path unpacked = Commands.newFolder("sluice-rpc-");
+        RpcSystem system = Await.unchecked(
+                () -> own.loadRpcSystem(new Configuration().set(CoreOptions.TMP_DIRS, unpacked.toString())));
+        // Closing the system would fail the threads of a Flink that is still shutting down.
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> Commands.delete(unpacked)));
         return Reflection.newProxy(RpcSystem.class, (proxy, method, arguments) -> {
             try {
                 return method.getName().equals("close") ? null : method.invoke(system, arguments);
