@@ -37,6 +37,8 @@
     <build.folder>target</build.folder>
     <sluice.samples>${maven.multiModuleProjectDirectory}/../shared/samples</sluice.samples>
     <shade.phase>package</shade.phase>
+    <!-- -Dleft.out=none adds the tests that take long. -->
+    <left.out>slow</left.out>
 
     <flink.version>2.2.1</flink.version>
     <flink-kafka.version>5.0.0-2.2</flink-kafka.version>
@@ -267,6 +269,7 @@
             <!-- Tests are short, so the quick compiler wins. The odd zone exposes any use of the JVM's own. -->
             <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.timezone=Pacific/Chatham
               --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED</argLine>
+            <excludedGroups>${left.out}</excludedGroups>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <systemPropertyVariables>
               <flink.version>${flink.version}</flink.version>

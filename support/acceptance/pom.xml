@@ -15,8 +15,6 @@
 
   <properties>
     <maven.javadoc.skip>true</maven.javadoc.skip>
-    <!-- -Dleft.out=none adds the tests that take minutes. -->
-    <left.out>slow</left.out>
   </properties>
 
   <dependencies>
@@ -76,7 +74,6 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <excludedGroups>${left.out}</excludedGroups>
           <!-- Kerberos is configured once for a whole JVM. -->
           <reuseForks>false</reuseForks>
           <systemPropertyVariables>
