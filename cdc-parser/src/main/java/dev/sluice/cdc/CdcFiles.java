@@ -3,18 +3,13 @@ package dev.sluice.cdc;
 import dev.sluice.core.Change;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
-import java.util.PriorityQueue;
-import java.util.Queue;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.file.src.FileSource;
 import org.apache.flink.connector.file.src.FileSourceSplit;
-import org.apache.flink.connector.file.src.assigners.FileSplitAssigner;
 import org.apache.flink.connector.file.src.impl.StreamFormatAdapter;
 import org.apache.flink.connector.file.src.reader.BulkFormat;
 import org.apache.flink.connector.file.src.reader.SimpleStreamFormat;
@@ -22,10 +17,15 @@ import org.apache.flink.connector.file.src.reader.StreamFormat;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.streaming.api.datastream.DataStreamSource;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.jspecify.annotations.Nullable;
 
-/** Reads change files one after another in the order of their paths, which is the order in which DMS and TiCDC write them. Needs {@code flink-connector-files}. */
+/** Reads change files one after another, in the {@link #ORDER} in which they were written. Needs {@code flink-connector-files}. */
 public final class CdcFiles {
+    /**
+     * Orders paths as their files are read: a DMS full load, then DMS change files by their time, then other files by path. In
+     * a path, a number counts by its value, so {@code part-9} precedes {@code part-10}.
+     */
+    public static final Comparator<String> ORDER = Comparator.comparing(FileNames::sortKey);
+
     /** Flink does not tell a format which file it reads, so the name travels in the reader's configuration. */
     static final String CURRENT_FILE = "sluice.current-file";
 
@@ -42,6 +42,11 @@ public final class CdcFiles {
         return add(env, source(parser, path).monitorContinuously(interval), path);
     }
 
+    /** Returns the files that {@link #read} would read, in order. Hidden files and TiCDC's bookkeeping are left out. */
+    public static List<FileSourceSplit> list(Path path) throws IOException {
+        return new FileQueue(new DataFiles().enumerateSplits(new Path[] {path}, 1)).remainingSplits();
+    }
+
     /** Returns the parser as a format for a {@code FileSource} of your own. Its errors name the line; see {@link #naming} for the file. */
     public static SimpleStreamFormat<Change> format(CdcParser parser) {
         return new CdcFileFormat(parser);
@@ -54,7 +59,8 @@ public final class CdcFiles {
 
     private static FileSource.FileSourceBuilder<Change> source(CdcParser parser, String path) {
         return FileSource.forBulkFileFormat(naming(format(parser)), new Path(path))
-                .setSplitAssigner(InPathOrder::new);
+                .setFileEnumerator(DataFiles::new)
+                .setSplitAssigner(FileQueue::new);
     }
 
     private static DataStreamSource<Change> add(
@@ -90,30 +96,6 @@ public final class CdcFiles {
             Configuration named = new Configuration(config);
             named.setString(CURRENT_FILE, file.path().toString());
             return named;
-        }
-    }
-
-    private static final class InPathOrder implements FileSplitAssigner {
-        private final Queue<FileSourceSplit> files =
-                new PriorityQueue<>(Comparator.comparing(file -> file.path().toString()));
-
-        InPathOrder(Collection<FileSourceSplit> initial) {
-            files.addAll(initial);
-        }
-
-        @Override
-        public Optional<FileSourceSplit> getNext(@Nullable String host) {
-            return Optional.ofNullable(files.poll());
-        }
-
-        @Override
-        public void addSplits(Collection<FileSourceSplit> more) {
-            files.addAll(more);
-        }
-
-        @Override
-        public Collection<FileSourceSplit> remainingSplits() {
-            return List.copyOf(files);
         }
     }
 }

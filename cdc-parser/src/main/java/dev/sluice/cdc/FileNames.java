@@ -1,0 +1,49 @@
+package dev.sluice.cdc;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What the path of a change file says: whether it holds changes, and when it is read. */
+final class FileNames {
+    private static final Pattern DMS_LOAD = Pattern.compile("LOAD\\p{XDigit}{8}\\..*");
+    private static final Pattern DMS_CHANGES = Pattern.compile("\\d{8}-\\d{9}\\..*");
+    /** TiCDC's bookkeeping, and the files that it is still writing to a local or network disk. */
+    private static final Pattern TICDC_OWN = Pattern.compile(
+            "metadata|schema(_\\d+_\\d+)?\\.json|CDC(_.*)?\\.index|(metadata|schema_|CDC).*\\.tmp(\\..*)?");
+    /** A number that is not padded. Digits within a word that mixes them with letters are left out, as they may be hexadecimal. */
+    private static final Pattern NUMBER = Pattern.compile("(?<!\\p{Alnum})(\\p{Alpha}*+)([1-9]\\d*+)(?!\\p{Alpha})");
+
+    private FileNames() {}
+
+    static boolean isDmsLoad(String path) {
+        return path.contains("LOAD") && DMS_LOAD.matcher(nameOf(path)).matches();
+    }
+
+    static boolean isTicdcBookkeeping(String name) {
+        return TICDC_OWN.matcher(name).matches();
+    }
+
+    /** Returns text that sorts as the files are to be read. */
+    static String sortKey(String path) {
+        if (isDmsLoad(path)) {
+            return "0" + path;
+        }
+        String name = nameOf(path);
+        // DMS may name its date folders day first, but each file's name is its time.
+        return DMS_CHANGES.matcher(name).matches()
+                ? "1" + name + path
+                : "2"
+                        + NUMBER.matcher(path)
+                                .replaceAll(
+                                        number -> Matcher.quoteReplacement(number.group(1) + byValue(number.group(2))));
+    }
+
+    private static String nameOf(String path) {
+        return path.substring(path.lastIndexOf('/') + 1);
+    }
+
+    /** Puts a number's length before it, behind a digit that keeps it after the numbers that are padded with zeros. */
+    private static String byValue(String digits) {
+        return "1" + (char) digits.length() + digits;
+    }
+}
