@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.gson.JsonObject;
 import dev.sluice.core.BadInputException;
+import dev.sluice.core.ColumnType;
 import dev.sluice.core.Operation;
 import dev.sluice.core.PackedRow;
 import dev.sluice.core.RowBuilder;
@@ -19,16 +20,18 @@ import org.jspecify.annotations.Nullable;
 abstract class FieldMapper<T> implements ChangeMapper<T> {
     private static final long serialVersionUID = 1L;
 
-    record Options(Operation operation, boolean nullsAreMissing) implements Serializable {
-        static final Options DEFAULT = new Options(Operation.UPSERT, false);
+    record Options(Operation operation, boolean nullsAreMissing, boolean cutFractions) implements Serializable {
+        static final Options DEFAULT = new Options(Operation.UPSERT, false, false);
     }
 
     final TableSchema schema;
     private final boolean nullsAreMissing;
+    private final boolean cutFractions;
 
     FieldMapper(TableSchema schema, Options options) {
         this.schema = schema;
         nullsAreMissing = options.nullsAreMissing();
+        cutFractions = options.cutFractions();
     }
 
     /** Returns the columns that inputs set, if that is known before the job runs. */
@@ -55,7 +58,12 @@ abstract class FieldMapper<T> implements ChangeMapper<T> {
         int[] columns = columnsOf(input);
         try {
             for (int i = 0; i < columns.length; i++) {
-                if (!nullsAreMissing || field(input, i) != null) {
+                if (nullsAreMissing && field(input, i) == null) {
+                    continue;
+                }
+                if (cutFractions && schema.column(columns[i]).type() == ColumnType.TIMESTAMP) {
+                    row.setCutToMicros(columns[i], field(input, i));
+                } else {
                     copy(input, i, row, columns[i]);
                 }
             }

@@ -39,13 +39,19 @@ public final class KuduSinkBuilder<T> {
 
     /** Sets what a POJO, a record or an added Flink row does to the table. The default is {@link Operation#UPSERT}. */
     public KuduSinkBuilder<T> operation(Operation operation) {
-        fields = new FieldMapper.Options(operation, fields.nullsAreMissing());
+        fields = new FieldMapper.Options(operation, fields.nullsAreMissing(), fields.cutFractions());
         return this;
     }
 
     /** Makes a null field of a POJO, record or Flink row leave its cell as it is, instead of setting it to null. */
     public KuduSinkBuilder<T> nullsAreMissing() {
-        fields = new FieldMapper.Options(fields.operation(), true);
+        fields = new FieldMapper.Options(fields.operation(), true, fields.cutFractions());
+        return this;
+    }
+
+    /** Cuts a time in a POJO, record or Flink row to the microsecond, which is Kudu's precision, instead of refusing a finer one. */
+    public KuduSinkBuilder<T> cutFractions() {
+        fields = new FieldMapper.Options(fields.operation(), fields.nullsAreMissing(), true);
         return this;
     }
 
@@ -119,7 +125,7 @@ public final class KuduSinkBuilder<T> {
     public KuduSink<T> build() {
         checkArgument(
                 mappers != null || fields.equals(FieldMapper.Options.DEFAULT),
-                "operation and nullsAreMissing do not apply to changes, which carry both; remove them");
+                "operation, nullsAreMissing and cutFractions do not apply to changes, which are final as they are; remove them");
         WriterSettings settings = new WriterSettings(
                 kudu, maxBatchRows, maxBatchBytes, maxCellBytes, flushInterval, retryFor, badRows, versionColumn);
         return new KuduSink<>(

@@ -157,7 +157,10 @@ final class JavaValues {
 
     private static void writeInstant(RowBuilder row, int column, Instant instant) {
         if (instant.getNano() % 1000 != 0) {
-            throw row.refuse(column, instant, "is finer than a microsecond; use truncatedTo(ChronoUnit.MICROS)");
+            throw row.refuse(
+                    column,
+                    instant,
+                    "is finer than a microsecond; use truncatedTo(ChronoUnit.MICROS), or give the sink cutFractions()");
         }
         try {
             row.setLong(
@@ -167,6 +170,12 @@ final class JavaValues {
         } catch (ArithmeticException e) {
             throw row.refuse(column, instant, "is too far from 1970; correct the time");
         }
+    }
+
+    /** Returns a time without its finer digits, and any other value as it is. */
+    static Object cutToMicros(Object value) {
+        Instant instant = toInstant(value);
+        return instant == null ? value : instant.truncatedTo(ChronoUnit.MICROS);
     }
 
     private static @Nullable Instant toInstant(Object value) {

@@ -53,6 +53,13 @@ public final class RowBuilder {
         return set(schema.indexOf(column), value);
     }
 
+    /** Like {@link #set(int, Object)}, but drops the digits of a time that are finer than a microsecond. */
+    public RowBuilder setCutToMicros(int column, @Nullable Object value) {
+        return set(
+                column,
+                value == null || schema.types[column] != ColumnType.TIMESTAMP ? value : JavaValues.cutToMicros(value));
+    }
+
     public RowBuilder setNull(int column) {
         return empty(column, PackedRow.NULL);
     }
