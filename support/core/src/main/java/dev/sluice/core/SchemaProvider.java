@@ -5,7 +5,7 @@ import com.google.common.collect.Maps;
 import java.io.Serializable;
 import java.util.Arrays;
 
-/** Tells a table's current columns. It is asked when a job is built, and again only when a feed outgrows the answer. */
+/** Tells a table's current columns. It is asked when a job is built, and by the running job when a feed names another table or outgrows the answer. */
 @FunctionalInterface
 public interface SchemaProvider extends Serializable {
     /**
@@ -14,6 +14,21 @@ public interface SchemaProvider extends Serializable {
      * @throws IllegalArgumentException if there is no such table; any other exception means the answer is unknown
      */
     TableSchema schemaOf(String table);
+
+    /** Returns a session for one reader in a running job. A provider that needs a connection overrides this to keep one. */
+    default Session openSession() {
+        return this::schemaOf;
+    }
+
+    /** Answers one reader's questions, which come from one thread at a time. */
+    interface Session extends AutoCloseable {
+        /** Like {@link SchemaProvider#schemaOf}, but it may wait through an outage. */
+        TableSchema schemaOf(String table);
+
+        /** Releases what the session holds, from any thread. A later question may acquire it again. */
+        @Override
+        default void close() {}
+    }
 
     /** Returns a provider of schemas declared in code. */
     static SchemaProvider of(TableSchema... schemas) {

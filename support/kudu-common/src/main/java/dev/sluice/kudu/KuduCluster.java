@@ -71,9 +71,9 @@ public final class KuduCluster implements Serializable {
         return timeout;
     }
 
-    /** Returns a provider that reads a table's schema from this cluster each time it is asked. */
+    /** Returns a provider that reads a table's schema from this cluster each time it is asked. In a running job it retries through an outage for 2 minutes. */
     public SchemaProvider schemas() {
-        return table -> KuduConnection.briefly(this, kudu -> KuduTypes.schemaOf(kudu.open(table)));
+        return new KuduSchemas(this);
     }
 
     /** Creates the table unless one of its name exists, and returns the schema that the table then has. */
