@@ -7,6 +7,7 @@ import dev.sluice.core.Message;
 import dev.sluice.core.Origin;
 import dev.sluice.core.internal.DeadLetterQueue;
 import java.io.IOException;
+import java.util.UUID;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.util.Collector;
@@ -33,6 +34,10 @@ final class CdcDeserializationSchema implements DeserializationSchema<Change> {
     public void open(InitializationContext context) throws IOException {
         reader = parser.newReader();
         reader.reportTo(context.getMetricGroup());
+        // A deserializer is never closed, and a client that closed itself after the job's end could no longer load
+        // classes.
+        context.getUserCodeClassLoader()
+                .registerReleaseHookIfAbsent(UUID.randomUUID().toString(), reader.disconnector());
         deadLetters = parser.badLines.openPerFlush(context.getMetricGroup());
     }
 

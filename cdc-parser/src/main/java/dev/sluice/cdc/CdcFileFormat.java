@@ -1,59 +1,121 @@
 package dev.sluice.cdc;
 
 import dev.sluice.core.Change;
+import dev.sluice.core.DeadLetter;
 import dev.sluice.core.Origin;
+import dev.sluice.core.internal.BudgetKeeper;
 import dev.sluice.core.internal.DeadLetterQueue;
 import java.io.IOException;
-import java.io.Reader;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Queue;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.file.src.reader.SimpleStreamFormat;
+import org.apache.flink.core.fs.FSDataInputStream;
 import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
 import org.jspecify.annotations.Nullable;
 
-/** The parser for files. A file is never split, since its lines are in order; a restore reads it again up to its place. */
+/**
+ * The parser for Flink's own file source. A file is never split, since its lines are in order; a restore reads it again up to its
+ * place. A format hears of no checkpoint, so dead letters are made durable before the changes that follow them are handed on.
+ */
 final class CdcFileFormat extends SimpleStreamFormat<Change> {
     private static final long serialVersionUID = 1L;
 
+    /** What one file leaves to the next: the schemas that were read, and the rest of the error budget. */
+    private record Carried(ChangeReader reader, BudgetKeeper budget) {}
+
     private final CdcParser parser;
+    private transient @Nullable Carried idle;
 
     CdcFileFormat(CdcParser parser) {
         this.parser = parser;
     }
 
     @Override
-    public Reader<Change> createReader(Configuration config, org.apache.flink.core.fs.FSDataInputStream stream)
-            throws IOException {
-        StreamParts parts = new StreamParts(
-                stream,
-                Origin.of(config.getString(CdcFiles.CURRENT_FILE, "")),
-                parser.newReader(),
-                parser.syntax.maxLineBytes());
-        DeadLetterQueue deadLetters = parser.badLines.open(new UnregisteredMetricsGroup());
-        Queue<Change> ready = new ArrayDeque<>();
-        return new Reader<>() {
-            @Override
-            public @Nullable Change read() throws IOException {
-                while (ready.isEmpty() && !parts.ended()) {
-                    parts.readNext(ready::add, deadLetters);
-                    deadLetters.flush();
-                }
-                return ready.poll();
-            }
+    public Reader<Change> createReader(Configuration config, FSDataInputStream stream) {
+        return new FileReader(config, stream, take());
+    }
 
-            @Override
-            public void close() throws IOException {
-                try (stream) {
-                    deadLetters.close();
-                }
-            }
-        };
+    private synchronized Carried take() {
+        Carried taken =
+                idle != null ? idle : new Carried(parser.newReader(), new BudgetKeeper(parser.badLines.budget()));
+        idle = null;
+        return taken;
+    }
+
+    private synchronized void giveBack(Carried carried) {
+        idle = carried;
     }
 
     @Override
     public TypeInformation<Change> getProducedType() {
         return parser.producedType();
+    }
+
+    private final class FileReader implements Reader<Change> {
+        private final FSDataInputStream stream;
+        private final Carried carried;
+        private final StreamParts parts;
+        private final Queue<Change> ready = new ArrayDeque<>();
+        private long changesBeforeCheckpoint;
+        private @Nullable DeadLetterQueue deadLetters;
+        private boolean closed;
+
+        FileReader(Configuration config, FSDataInputStream stream, Carried carried) {
+            this.stream = stream;
+            this.carried = carried;
+            parts = new StreamParts(stream, Origin.of(config.getString(CdcFiles.CURRENT_FILE, "")), carried.reader());
+            changesBeforeCheckpoint = Long.parseLong(config.getString(CdcFiles.RESTORED_CHANGES, "0"));
+        }
+
+        @Override
+        public @Nullable Change read() throws IOException {
+            while (ready.isEmpty() && !parts.ended()) {
+                List<DeadLetter> letters = new ArrayList<>();
+                parts.readNext(
+                        change -> {
+                            ready.add(change);
+                            changesBeforeCheckpoint--;
+                        },
+                        letter -> {
+                            if (changesBeforeCheckpoint <= 0) {
+                                letters.add(letter);
+                            }
+                        });
+                if (!letters.isEmpty()) {
+                    keep(letters);
+                }
+            }
+            return ready.poll();
+        }
+
+        private void keep(List<DeadLetter> letters) throws IOException {
+            if (deadLetters == null) {
+                deadLetters = parser.badLines.open(new UnregisteredMetricsGroup());
+            }
+            for (DeadLetter letter : letters) {
+                deadLetters.accept(letter);
+                carried.budget().spend(letter);
+            }
+            deadLetters.flush();
+        }
+
+        @Override
+        public void close() throws IOException {
+            if (closed) {
+                return;
+            }
+            closed = true;
+            carried.reader().disconnect();
+            giveBack(carried);
+            try (stream) {
+                if (deadLetters != null) {
+                    deadLetters.close();
+                }
+            }
+        }
     }
 }

@@ -1,6 +1,7 @@
 package dev.sluice.cdc;
 
 import dev.sluice.core.Change;
+import dev.sluice.core.internal.Checks;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Comparator;
@@ -8,7 +9,6 @@ import java.util.List;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.connector.file.src.FileSource;
 import org.apache.flink.connector.file.src.FileSourceSplit;
 import org.apache.flink.connector.file.src.impl.StreamFormatAdapter;
 import org.apache.flink.connector.file.src.reader.BulkFormat;
@@ -17,6 +17,7 @@ import org.apache.flink.connector.file.src.reader.StreamFormat;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.streaming.api.datastream.DataStreamSource;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
 
 /** Reads change files one after another, in the {@link #ORDER} in which they were written. Needs {@code flink-connector-files}. */
 public final class CdcFiles {
@@ -28,18 +29,20 @@ public final class CdcFiles {
 
     /** Flink does not tell a format which file it reads, so the name travels in the reader's configuration. */
     static final String CURRENT_FILE = "sluice.current-file";
+    /** So does the number of changes that a restore passes over, whose dead letters are written already. */
+    static final String RESTORED_CHANGES = "sluice.restored-changes";
 
     private CdcFiles() {}
 
     /** Reads a file, or the files in and below a folder, and ends. */
     public static DataStreamSource<Change> read(StreamExecutionEnvironment env, CdcParser parser, String path) {
-        return add(env, source(parser, path), path);
+        return add(env, parser, path, null);
     }
 
-    /** Reads the files in and below a folder, and looks for new ones at this interval. A file must be whole when it appears. */
+    /** Reads the files in and below a folder, and looks for new ones at this interval. A file must be whole when it appears. One that appears after its successor has been read fails the job. */
     public static DataStreamSource<Change> watch(
             StreamExecutionEnvironment env, CdcParser parser, String path, Duration interval) {
-        return add(env, source(parser, path).monitorContinuously(interval), path);
+        return add(env, parser, path, Checks.positive("The interval between looks at a folder", interval));
     }
 
     /** Returns the files that {@link #read} would read, in order. Hidden files and TiCDC's bookkeeping are left out. */
@@ -52,21 +55,17 @@ public final class CdcFiles {
         return new CdcFileFormat(parser);
     }
 
-    /** Wraps {@link #format}, or a format built on it, so that its errors name the file. */
+    /** Wraps {@link #format}, or a format built on it, so that it knows its file and its checkpoint: errors name the file, a DMS full load is recognized, and a restore does not repeat earlier dead letters. */
     public static <T> BulkFormat<T, FileSourceSplit> naming(StreamFormat<T> format) {
         return new Named<>(new StreamFormatAdapter<>(format));
     }
 
-    private static FileSource.FileSourceBuilder<Change> source(CdcParser parser, String path) {
-        return FileSource.forBulkFileFormat(naming(format(parser)), new Path(path))
-                .setFileEnumerator(DataFiles::new)
-                .setSplitAssigner(FileQueue::new);
-    }
-
     private static DataStreamSource<Change> add(
-            StreamExecutionEnvironment env, FileSource.FileSourceBuilder<Change> source, String path) {
-        DataStreamSource<Change> changes =
-                env.fromSource(source.build(), WatermarkStrategy.noWatermarks(), "Files in " + path);
+            StreamExecutionEnvironment env, CdcParser parser, String path, @Nullable Duration watchInterval) {
+        DataStreamSource<Change> changes = env.fromSource(
+                new CdcFileSource(parser, new Path(path), watchInterval),
+                WatermarkStrategy.noWatermarks(),
+                "Files in " + path);
         changes.forceNonParallel();
         return changes;
     }
@@ -95,6 +94,9 @@ public final class CdcFiles {
         private static Configuration naming(FileSourceSplit file, Configuration config) {
             Configuration named = new Configuration(config);
             named.setString(CURRENT_FILE, file.path().toString());
+            file.getReaderPosition()
+                    .ifPresent(position ->
+                            named.setString(RESTORED_CHANGES, Long.toString(position.getRecordsAfterOffset())));
             return named;
         }
     }

@@ -22,6 +22,11 @@ public record CdcOption(String name, String description, Action action) {
         CdcParserBuilder apply(CdcParserBuilder parser, String member, String value);
     }
 
+    private enum ZeroDates {
+        REFUSE,
+        NULL
+    }
+
     /** Every setting but the dialect, which the others change. */
     public static final List<CdcOption> ALL = List.of(
             option(
@@ -50,6 +55,15 @@ public record CdcOption(String name, String description, Action action) {
                     "hex-binary",
                     "Whether binary cells are hexadecimal instead of base64.",
                     (parser, text) -> parser.hexBinary(Parsers.flag(text))),
+            option(
+                    "zero-dates",
+                    "What becomes of 0000-00-00: refuse, which is the default, or null.",
+                    (parser, text) -> parser.zeroDatesAreNull(
+                            Parsers.oneOf(ZeroDates.class).apply(text) == ZeroDates.NULL)),
+            option(
+                    "cut-fractions",
+                    "Whether a time finer than a microsecond is cut instead of refused.",
+                    (parser, text) -> parser.cutFractions(Parsers.flag(text))),
             option("fields", "What a line holds, as in op,table,schema,@commit_ts,columns.", CdcParserBuilder::fields),
             option(
                     "skip-fields",
@@ -68,6 +82,18 @@ public record CdcOption(String name, String description, Action action) {
                     "How many of the last columns a line may lack.",
                     (parser, text) -> parser.optionalColumns(Parsers.count(text))),
             option(
+                    "accept-new-columns",
+                    "Whether a wider line ends in the columns that the table has gained.",
+                    (parser, text) -> parser.acceptNewColumns(Parsers.flag(text))),
+            option(
+                    "skip-lines",
+                    "How many lines, such as a title, to skip at the start of each message or file.",
+                    (parser, text) -> parser.skipLines(Parsers.count(text))),
+            option(
+                    "skip-columns",
+                    "The names in the header whose fields are skipped.",
+                    (parser, text) -> parser.skipColumns(Parsers.array(text))),
+            option(
                     "header",
                     "Whether each message or file starts with the fields' names.",
                     (parser, text) -> parser.header(Parsers.flag(text))),
@@ -81,6 +107,11 @@ public record CdcOption(String name, String description, Action action) {
                     (parser, text) ->
                             parser.truncates(Parsers.oneOf(TruncatePolicy.class).apply(text))),
             option(
+                    "tombstones",
+                    "What a Kafka tombstone does: skip, or delete the row that its key names.",
+                    (parser, text) -> parser.tombstones(
+                            Parsers.oneOf(TombstonePolicy.class).apply(text))),
+            option(
                     "max-line-bytes",
                     "The longest line; by default 32 MiB.",
                     (parser, text) -> parser.maxLineBytes(Parsers.count(text))),
@@ -89,7 +120,10 @@ public record CdcOption(String name, String description, Action action) {
                     "The codes of insert, update, delete, before, truncate or skip, as in codes.update=U,A.",
                     (parser, kind, codes) ->
                             parser.codes(Parsers.oneOf(LineKind.class).apply(kind), Parsers.array(codes))),
-            new CdcOption("pattern.*", "A column's pattern, as in pattern.day=dd/MM/yyyy.", CdcParserBuilder::pattern),
+            new CdcOption(
+                    "pattern.*",
+                    "A column's pattern, as in pattern.day=dd/MM/yyyy or pattern.at=epoch-millis.",
+                    CdcParserBuilder::pattern),
             new CdcOption(
                     "table.*", "A source table's target, as in table.shop.item=items.", CdcParserBuilder::mapTable));
 

@@ -1,5 +1,6 @@
 package dev.sluice.cdc;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.core.DeadLetterDestination;
@@ -28,14 +29,17 @@ public final class CdcParserBuilder {
     private @Nullable String nullMarker = "\\N";
     private @Nullable String missingMarker;
     private Charset charset = UTF_8;
-    private int maxLineBytes = 32 << 20;
+    private int maxLineBytes = Syntax.NO_CHOSEN_LIMIT;
 
     private String fields = "op,columns";
     private int skipFields;
     private int skipTrailingFields;
     private List<String> columns = List.of();
     private int optionalColumns;
+    private boolean acceptNewColumns;
     private boolean header;
+    private int skipLines;
+    private List<String> skipColumns = List.of();
     private final Map<LineKind, List<String>> codes = new EnumMap<>(Map.of(
             LineKind.INSERT,
             List.of("I"),
@@ -46,9 +50,12 @@ public final class CdcParserBuilder {
             LineKind.TRUNCATE,
             List.of("T")));
     private TruncatePolicy truncates = TruncatePolicy.FAIL;
+    private TombstonePolicy tombstones = TombstonePolicy.SKIP;
 
     private ZoneId zone = ZoneOffset.UTC;
     private boolean hexBinary;
+    private boolean zeroDatesAreNull;
+    private boolean cutFractions;
     private final Map<String, String> patterns = new HashMap<>();
 
     private @Nullable SchemaProvider schemas;
@@ -103,7 +110,7 @@ public final class CdcParserBuilder {
         return this;
     }
 
-    /** Sets the longest line. The default, 32 MiB, is above the largest row that Kudu takes. */
+    /** Sets the longest line. The default is 32 MiB, which is above the largest row that Kudu takes, or a sixteenth of the heap if that is less. */
     public CdcParserBuilder maxLineBytes(int bytes) {
         maxLineBytes = (int) Checks.positive("maxLineBytes", bytes);
         return this;
@@ -144,6 +151,27 @@ public final class CdcParserBuilder {
         return this;
     }
 
+    /**
+     * Sets whether a line with more fields is taken to end in the columns that the table has gained since the job first ran. Allow
+     * this only if the source always adds its columns last, since the parser cannot tell.
+     */
+    public CdcParserBuilder acceptNewColumns(boolean accept) {
+        acceptNewColumns = accept;
+        return this;
+    }
+
+    /** Skips this many lines, such as a title, at the start of each message or file. Blank lines count. */
+    public CdcParserBuilder skipLines(int count) {
+        skipLines = count;
+        return this;
+    }
+
+    /** Skips the fields that have one of these names in the header. */
+    public CdcParserBuilder skipColumns(String... names) {
+        skipColumns = List.of(names);
+        return this;
+    }
+
     /** Sets whether the first line of each message or file names the fields. */
     public CdcParserBuilder header(boolean present) {
         header = present;
@@ -161,6 +189,24 @@ public final class CdcParserBuilder {
         return this;
     }
 
+    /** Sets what a Kafka message without a value does. By default it is skipped. */
+    public CdcParserBuilder tombstones(TombstonePolicy policy) {
+        tombstones = policy;
+        return this;
+    }
+
+    /** Sets whether MySQL's {@code 0000-00-00} is read as null, instead of being refused. */
+    public CdcParserBuilder zeroDatesAreNull(boolean areNull) {
+        zeroDatesAreNull = areNull;
+        return this;
+    }
+
+    /** Sets whether a time that is finer than Kudu's microsecond is cut to it, instead of being refused. */
+    public CdcParserBuilder cutFractions(boolean cut) {
+        cutFractions = cut;
+        return this;
+    }
+
     /** Sets the zone of times that carry no offset. The default is UTC. */
     public CdcParserBuilder timeZone(ZoneId timeZone) {
         zone = timeZone;
@@ -175,7 +221,7 @@ public final class CdcParserBuilder {
 
     /**
      * Reads a date or timestamp column with a {@link DateTimeFormatter} pattern, or a numeric one with a {@link
-     * java.text.DecimalFormat} pattern. Names are English, unless a language tag follows, as in {@code #,##0.00@de}.
+     * java.text.DecimalFormat} pattern. Names are English, unless a language tag follows, as in {@code #,##0.00@de}. A count since 1970 has the pattern {@code epoch-days}, {@code epoch-seconds}, {@code epoch-millis}, {@code epoch-micros} or {@code epoch-nanos}.
      */
     public CdcParserBuilder pattern(String column, String pattern) {
         patterns.put(column, pattern);
@@ -243,8 +289,17 @@ public final class CdcParserBuilder {
     }
 
     private LineLayout layout() {
-        return LineLayout.of(
-                fields, skipFields, skipTrailingFields, columns, optionalColumns, header, codes, truncates);
+        return new LineLayout(
+                LineLayout.partsOf(fields, skipFields, skipTrailingFields),
+                columns,
+                optionalColumns,
+                acceptNewColumns,
+                header,
+                skipLines,
+                skipColumns,
+                LineLayout.kindsOf(codes),
+                truncates,
+                tombstones);
     }
 
     /** Checks the settings, and reads the schemas of the tables named so far. Those fix the columns' order for the job's life. */
@@ -262,7 +317,10 @@ public final class CdcParserBuilder {
                 charset.name(),
                 maxLineBytes);
         LineLayout layout = layout();
-        ValueFormats values = new ValueFormats(zone, hexBinary, Map.copyOf(patterns));
+        checkArgument(
+                skipColumns.isEmpty() || (header && columns.isEmpty()),
+                "Skipping columns by name needs a header that names them; among listed columns, write - for one to skip");
+        ValueFormats values = new ValueFormats(zone, hexBinary, Map.copyOf(patterns), zeroDatesAreNull, cutFractions);
         TableRules tables = TableRules.of(layout, schemas, table, tableNames, includedTables);
         if (!layout.has(LineLayout.Role.TABLE)) {
             tables.pinned().values().forEach(schema -> patterns.keySet().forEach(schema::indexOf));

@@ -20,6 +20,9 @@ final class CellParser {
     private static final long YES = 0x736579;
     private static final long NO = 0x6F6E;
 
+    private static final String A_COUNT =
+            "is a bare number; give the column a pattern, such as yyyyMMdd, or for a count since 1970 epoch-seconds, epoch-millis, epoch-micros or epoch-days";
+
     interface PlainReader {
         /** Returns the packed form of a value without spaces around it, or {@link NumberParser#NOT_PLAIN} if it needs {@link #parse}. */
         long bitsOf(byte[] bytes, int from, int to);
@@ -39,7 +42,7 @@ final class CellParser {
         this.formats = formats;
         column = schema.column(index);
         type = column.type();
-        times = new TimeParser(formats.zone());
+        times = new TimeParser(formats);
         String text = formats.patterns().get(column.name());
         pattern = text == null ? null : new PatternParser(column, text, times);
     }
@@ -88,8 +91,17 @@ final class CellParser {
                 leaveEmpty(line, row, onlyKeyRequired);
             }
         } catch (Unreadable e) {
-            throw BadInputException.inColumn(column, line.text(field), e.problem());
+            String text = line.text(field);
+            boolean isCount = isTime()
+                    && pattern == null
+                    && EpochUnit.COUNT.matcher(text.strip()).matches()
+                    && !text.matches("0+");
+            throw BadInputException.inColumn(column, text, isCount ? A_COUNT : e.problem());
         }
+    }
+
+    private boolean isTime() {
+        return type == ColumnType.DATE || type == ColumnType.TIMESTAMP;
     }
 
     private void leaveEmpty(LineScanner line, RowBuilder row, boolean onlyKeyRequired) {
@@ -124,6 +136,12 @@ final class CellParser {
         }
         if (from == to && !(type == ColumnType.BINARY && line.isQuoted(field))) {
             return false;
+        }
+        if (isTime() && (pattern == null || !pattern.isEpoch()) && TimeParser.isZeroDate(bytes, from, to)) {
+            if (formats.zeroDatesAreNull()) {
+                return false;
+            }
+            throw new Unreadable("is a zero date, which is no day; to read it as null, set cdc.zero-dates=null");
         }
         if (pattern != null) {
             pattern.parse(new String(bytes, from, to - from, UTF_8), row, index);

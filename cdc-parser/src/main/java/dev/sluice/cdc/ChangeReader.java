@@ -1,7 +1,9 @@
 package dev.sluice.cdc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.annotations.VisibleForTesting;
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.Change;
 import dev.sluice.core.DeadLetter;
@@ -9,6 +11,7 @@ import dev.sluice.core.Message;
 import dev.sluice.core.Operation;
 import dev.sluice.core.Origin;
 import dev.sluice.core.PackedRow;
+import dev.sluice.core.TableSchema;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
@@ -23,10 +26,13 @@ import org.jspecify.annotations.Nullable;
 /** A {@link CdcParser} for plain Java. It keeps buffers between messages, so reuse it, from one thread. */
 public final class ChangeReader {
     private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
+    private static final int LARGE_INPUT_BYTES = 1 << 20;
 
     private final CdcParser parser;
     private final LineScanner line;
+    private final FeedTables tables;
     private final LineParser lines;
+    private final @Nullable TombstoneKeys tombstoneKeys;
     private final Charset charset;
     private final boolean transcodes;
     private final @Nullable ChangeHooks hooks;
@@ -36,13 +42,18 @@ public final class ChangeReader {
     private boolean pairsOnly;
     private long skippedLines;
     private long tombstones;
+    private long shortcutLines;
 
     // The input being read.
     private Origin origin = Origin.UNKNOWN;
     private long lineNumber;
-    private List<String> header = List.of();
+    private @Nullable Header header;
+    private @Nullable DmsLoad load;
     private final OriginalLines original = new OriginalLines();
     private @Nullable OldImage oldImage;
+
+    /** The messages of a topic mostly repeat one header. */
+    private @Nullable Header lastHeader;
 
     /** For lines like the last insert or update. */
     private @Nullable Shortcut shortcut;
@@ -53,7 +64,9 @@ public final class ChangeReader {
     ChangeReader(CdcParser parser) {
         this.parser = parser;
         line = new LineScanner(parser.syntax);
-        lines = new LineParser(parser);
+        tables = new FeedTables(parser);
+        lines = new LineParser(parser, tables);
+        tombstoneKeys = parser.layout.tombstones() == TombstonePolicy.DELETE ? new TombstoneKeys(parser, tables) : null;
         charset = Charset.forName(parser.syntax.charset());
         transcodes = !charset.equals(UTF_8);
         hooks = parser.hooks.getClass() == ChangeHooks.class ? null : InstantiationUtil.cloneUnchecked(parser.hooks);
@@ -76,6 +89,9 @@ public final class ChangeReader {
         byte[] value = message.value();
         if (value == null) {
             tombstones++;
+            if (tombstoneKeys != null) {
+                deleteByKey(tombstoneKeys, message, out, badLines);
+            }
             return;
         }
         begin(message.origin());
@@ -85,7 +101,7 @@ public final class ChangeReader {
     /** Hands on the changes and bad lines of a stream of any length, and leaves it open. */
     public void read(InputStream stream, Origin source, Consumer<Change> out, Consumer<DeadLetter> badLines)
             throws IOException {
-        StreamParts parts = new StreamParts(stream, source, this, parser.syntax.maxLineBytes());
+        StreamParts parts = new StreamParts(stream, source, this);
         while (!parts.ended()) {
             parts.readNext(out, badLines);
         }
@@ -107,6 +123,12 @@ public final class ChangeReader {
         return skippedLines;
     }
 
+    /** Returns how many lines the {@link Shortcut} read, which nothing else shows. */
+    @VisibleForTesting
+    long shortcutLines() {
+        return shortcutLines;
+    }
+
     void reportTo(MetricGroup metrics) {
         metrics.gauge("tombstones", this::tombstones);
         metrics.gauge("skippedLines", this::skippedLines);
@@ -115,11 +137,36 @@ public final class ChangeReader {
     void begin(Origin source) {
         origin = source;
         lineNumber = 1;
-        header = List.of();
+        header = null;
         oldImage = null;
-        if (parser.layout.header()) {
+        load = source.partition() < 0 && FileNames.isDmsLoad(source.source())
+                ? new DmsLoad(source.source(), parser.layout, lines)
+                : null;
+        if (parser.layout.header() || load != null) {
             shortcut = null;
         }
+    }
+
+    Syntax syntax() {
+        return parser.syntax;
+    }
+
+    KnownColumns knownColumns() {
+        return tables.knownColumns;
+    }
+
+    /** Closes the connection through which schemas are read, until it is needed again. Any thread may call it. */
+    void disconnect() {
+        tables.lookups.disconnect();
+    }
+
+    /** Returns {@link #disconnect} as an action that does not keep this reader's buffers. */
+    Runnable disconnector() {
+        return tables.lookups::disconnect;
+    }
+
+    long lineNumber() {
+        return lineNumber;
     }
 
     Origin position() {
@@ -128,15 +175,40 @@ public final class ChangeReader {
 
     /** Reads whole physical lines, and returns the bytes used. Unless this part is the last, it leaves a line that may go on. */
     int readPart(byte[] bytes, int length, boolean last, Consumer<Change> out, Consumer<DeadLetter> badLines) {
+        try {
+            return readLines(bytes, length, last, out, badLines);
+        } catch (OutOfMemoryError e) {
+            throw outOfMemory(length, e);
+        }
+    }
+
+    /** Names the line, unless so little input is held that it cannot be the cause. The line is not bad: a larger heap reads it. */
+    RuntimeException outOfMemory(int heldBytes, OutOfMemoryError error) {
+        if (heldBytes < LARGE_INPUT_BYTES) {
+            throw error;
+        }
+        RuntimeException named = new IllegalStateException(position()
+                .locate(
+                        "a heap of %d MiB ran out at this line, with %d MiB of input in hand; look for an unclosed quote, check the line ends, or raise the heap"
+                                .formatted(Syntax.HEAP_BYTES >> 20, heldBytes >> 20)));
+        named.addSuppressed(error);
+        return named;
+    }
+
+    private int readLines(byte[] bytes, int length, boolean last, Consumer<Change> out, Consumer<DeadLetter> badLines) {
         original.reset(bytes, length, lineNumber);
         byte[] text = transcodes ? toUtf8(bytes, length) : bytes;
         int end = transcodes ? text.length : length;
         line.reset(text);
         int at = lineNumber == 1 && Bytes.startsWith(text, 0, end, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
+        for (; lineNumber <= parser.layout.skipLines() && at < end; lineNumber++) {
+            at = Bytes.endOfLine(text, at, end) + 1;
+        }
         while (at < end) {
             Shortcut quick = oldImage == null ? shortcut : null;
             int next = quick == null ? Shortcut.GAVE_UP : quick.read(text, at, end);
             if (quick != null && next != Shortcut.GAVE_UP) {
+                shortcutLines++;
                 out.accept(quick.change(position()));
                 lineNumber++;
                 at = next;
@@ -162,6 +234,7 @@ public final class ChangeReader {
         OldImage waiting = oldImage;
         oldImage = null;
         changes.clear();
+        Header above = header;
         boolean paired;
         try {
             paired = parseLine(waiting == null ? null : waiting.row()) == LineKind.UPDATE;
@@ -171,7 +244,10 @@ public final class ChangeReader {
                 oldImage = waiting;
                 return;
             }
-            badLines.accept(deadLetter(String.valueOf(e.getMessage())));
+            badLines.accept(deadLetter(
+                    above != null && above.isSpelledBy(line)
+                            ? "the line repeats the header, as it does where files were joined; remove it"
+                            : String.valueOf(e.getMessage())));
             changes.clear();
             paired = false;
         }
@@ -184,23 +260,25 @@ public final class ChangeReader {
     }
 
     private LineKind parseLine(@Nullable PackedRow oldRow) {
-        boolean isHeader = parser.layout.header() && header.isEmpty() && !isBlank();
-        if (isHeader) {
-            // Even a faulty header is taken as one, or the first row would be.
-            header = line.fault() != null
-                    ? List.of("")
-                    : IntStream.range(0, line.fields())
-                            .mapToObj(field -> line.text(field).strip())
-                            .toList();
+        if (parser.layout.header() && header == null) {
+            if (!isBlank()) {
+                // Even a faulty header is taken as one, or the first row would be.
+                header = readHeader();
+                header.check();
+            }
+            return LineKind.SKIP;
         }
         if (line.fault() != null) {
             throw new BadInputException(line.fault());
         }
-        if (isHeader) {
-            if (line.wholeText().contains("\r")) {
-                throw new BadInputException("the header holds a carriage return" + Hints.forLine(line, parser));
+        if (load != null) {
+            if (isBlank()) {
+                return LineKind.SKIP;
             }
-            return LineKind.SKIP;
+            load.complete(line, headerNames());
+        }
+        if (header != null) {
+            header.arrange(line);
         }
         LineKind kind = lines.kindOf(line);
         FeedTable table = kind == LineKind.SKIP ? null : lines.tableOf(line);
@@ -210,16 +288,55 @@ public final class ChangeReader {
             truncate();
         } else if (kind == LineKind.BEFORE) {
             oldImage = new OldImage(
-                    table.planFor(line, true, header).row(line, true),
+                    table.planFor(line, true, headerNames()).row(line, true),
                     deadLetter("this old image has no readable update after it; keep each pair of images together"));
         } else {
-            LinePlan plan = table.planFor(line, kind == LineKind.DELETE, header);
-            if (kind != LineKind.DELETE && hooks == null) {
+            LinePlan plan = table.planFor(line, kind == LineKind.DELETE, headerNames());
+            if (kind != LineKind.DELETE
+                    && hooks == null
+                    && (header == null || header.isPlain())
+                    && (load == null || load.isPlain())) {
                 shortcut = plan.shortcut(parser.syntax, parser.layout);
             }
             lines.parse(line, kind, plan, kind == LineKind.UPDATE ? oldRow : null, position(), changes);
         }
         return table == null ? LineKind.SKIP : kind;
+    }
+
+    private Header readHeader() {
+        if (lastHeader != null && load == null && lastHeader.isSpelledBy(line)) {
+            return lastHeader;
+        }
+        TableSchema table = parser.tables.isOneTable() ? parser.tables.pinned().get(parser.tables.onlyTable()) : null;
+        Header read = new Header(line, parser, table, load != null);
+        lastHeader = load == null ? read : null;
+        return read;
+    }
+
+    private List<String> headerNames() {
+        return header == null ? List.of() : header.names();
+    }
+
+    /** The letter of a tombstone holds its key, and has no line number. */
+    private void deleteByKey(
+            TombstoneKeys keys, Message tombstone, Consumer<Change> out, Consumer<DeadLetter> badLines) {
+        byte[] key = requireNonNullElse(tombstone.key(), new byte[0]);
+        changes.clear();
+        try {
+            PackedRow row = keys.read(transcodes ? toUtf8(key, key.length) : key);
+            if (row != null) {
+                changes.add(new Change(Operation.DELETE, row, tombstone.origin()));
+            }
+            applyHooks();
+        } catch (BadInputException e) {
+            badLines.accept(DeadLetter.of(
+                    CdcParser.STAGE,
+                    "the tombstone names no row to delete: " + e.getMessage(),
+                    tombstone.origin(),
+                    key));
+            return;
+        }
+        changes.forEach(out);
     }
 
     /** A spreadsheet saves an empty row as bare delimiters. That is no row in a feed whose every line has an operation. */

@@ -1,19 +1,24 @@
 package dev.sluice.cdc;
 
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNullElseGet;
+
 import com.google.common.base.Ascii;
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.TableSchema;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The shapes of line that one table accepts. It follows the table when that gains columns. Not thread-safe. */
+/** The shapes of line that one table accepts. It follows the table when that gains columns, unless that takes a guess. Not thread-safe. */
 final class FeedTable {
     private final CdcParser parser;
     private final String name;
-    private final int leastColumns;
+    private final SchemaLookups lookups;
+    private final List<String> knownColumns;
+    private final boolean columnsHaveMoved;
     private TableSchema schema;
     private List<String> header = List.of();
     /** Plans by the number of fields in the line; the second kind reads a delete that has only the key. */
@@ -21,13 +26,35 @@ final class FeedTable {
 
     private final Map<Integer, LinePlan> keyPlans = new HashMap<>();
     private @Nullable LinePlan lastPlan;
+    private @Nullable LinePlan tombstonePlan;
 
-    FeedTable(CdcParser parser, String name) {
+    FeedTable(CdcParser parser, String name, SchemaLookups lookups, KnownColumns known) {
         this.parser = parser;
         this.name = name;
-        schema = parser.tables.schemaOf(name);
-        leastColumns =
-                Math.max(1, LinePlan.feedColumns(schema, parser.layout).size() - parser.layout.optionalColumns());
+        this.lookups = lookups;
+        schema = requireNonNullElseGet(parser.tables.pinned().get(name), () -> lookups.schemaOf(name));
+        List<String> columns = LinePlan.feedColumns(schema, parser.layout);
+        knownColumns = known.reconcile(name, columns);
+        columnsHaveMoved = parser.layout.followsTheTable() && KnownColumns.haveMoved(knownColumns, columns);
+    }
+
+    /** Returns how to read a message's key, whose fields have this layout. */
+    LinePlan planForKey(LineLayout keyLayout) {
+        if (tombstonePlan == null) {
+            tombstonePlan = new LinePlan(schema, keyLayout, parser.values, keyColumns(), filledColumns());
+        }
+        return tombstonePlan;
+    }
+
+    /** Returns the key's columns in the feed's order. */
+    List<String> keyColumns() {
+        return LinePlan.keysAmong(filledColumns(), schema);
+    }
+
+    private List<String> filledColumns() {
+        return Stream.concat(
+                        parser.layout.storedColumns().stream(), LinePlan.feedColumns(schema, parser.layout).stream())
+                .toList();
     }
 
     /** Returns how to read the line, given the header above it, which is empty if the feed has none. */
@@ -55,7 +82,10 @@ final class FeedTable {
         try {
             List<String> columns = namedColumns();
             List<String> keys = LinePlan.keysAmong(columns, schema);
-            for (int width = columns.size(); width >= (header.isEmpty() ? leastColumns : columns.size()); width--) {
+            int leastColumns = header.isEmpty()
+                    ? Math.max(1, knownColumns.size() - parser.layout.optionalColumns())
+                    : columns.size();
+            for (int width = columns.size(); width >= leastColumns; width--) {
                 if (fieldsFor(width) == line.fields()) {
                     return remember(wholeRowPlans, columns.subList(0, width));
                 }
@@ -63,15 +93,18 @@ final class FeedTable {
             if (delete && !keys.isEmpty() && fieldsFor(keys.size()) == line.fields()) {
                 return remember(keyPlans, keys);
             }
-            if (mayReread && line.fields() > fieldsFor(columns.size()) && tableHasGrown()) {
+            if (mayReread
+                    && parser.layout.acceptsNewColumns()
+                    && line.fields() > fieldsFor(columns.size())
+                    && tableHasGrown()) {
                 return newPlan(line, delete, false);
             }
             throw new BadInputException("%s has %d fields, but table '%s' needs %d for the columns %s%s%s"
                     .formatted(
                             BadInputException.quote(line.wholeText()),
-                            line.fields(),
+                            line.fields() - line.insertedFields(),
                             name,
-                            fieldsFor(columns.size()),
+                            fieldsFor(columns.size()) - line.insertedFields(),
                             Ascii.truncate(columns.toString(), 200, "...]"),
                             delete ? ", or " + fieldsFor(keys.size()) + " for the key alone" : "",
                             Hints.forWidth(line, parser, fieldsFor(columns.size()))));
@@ -80,26 +113,41 @@ final class FeedTable {
                 return newPlan(line, delete, false);
             }
             throw new BadInputException(
-                    (header.isEmpty() ? "" : "the header does not fit: ") + unfit.getMessage(), unfit);
+                    header.isEmpty()
+                            ? String.valueOf(unfit.getMessage())
+                            : "the header does not fit: " + unfit.getMessage() + adviceOnHeader(),
+                    unfit);
         }
+    }
+
+    private String adviceOnHeader() {
+        List<String> unknown = header.stream()
+                .skip(parser.layout.indexOf(LineLayout.Role.COLUMNS))
+                .filter(column -> !column.equals(LineLayout.SKIPPED_COLUMN) && !Header.isColumn(column, schema))
+                .toList();
+        return unknown.isEmpty()
+                ? ""
+                : unknown.contains("")
+                        ? ". One of its fields has no name; to pass over it, list the columns in cdc.columns, with - in its place"
+                        : ". To pass over what the table lacks, set cdc.skip-columns=" + String.join(",", unknown);
     }
 
     private List<String> namedColumns() {
-        if (header.isEmpty() || !parser.layout.columns().isEmpty()) {
-            return LinePlan.feedColumns(schema, parser.layout);
+        if (!header.isEmpty() && parser.layout.columns().isEmpty()) {
+            return Header.columnsAmong(header, parser.layout, schema);
         }
-        int width = IntStream.rangeClosed(1, header.size())
-                .filter(count -> fieldsFor(count) == header.size())
-                .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException(
-                        "its " + header.size() + " fields are too few; check the delimiter"));
-        int first = parser.layout.fieldsBefore(
-                parser.layout.indexOf(LineLayout.Role.COLUMNS), width, schema.keyIndexes().length);
-        return header.subList(first, first + width);
+        List<String> columns = LinePlan.feedColumns(schema, parser.layout);
+        checkArgument(
+                !columnsHaveMoved,
+                "table '%s' had the columns %s when the job last ran, and now has %s; list the feed's columns in cdc.columns, or set cdc.accept-new-columns=true if the feed has changed in the same way",
+                name,
+                knownColumns,
+                columns);
+        return parser.layout.acceptsNewColumns() ? columns : columns.subList(0, knownColumns.size());
     }
 
     private int fieldsFor(int columns) {
-        return parser.layout.fieldsBefore(parser.layout.parts().size(), columns, schema.keyIndexes().length);
+        return parser.layout.fieldsFor(columns, schema.keyIndexes().length);
     }
 
     private LinePlan remember(Map<Integer, LinePlan> plans, List<String> columns) {
@@ -111,7 +159,7 @@ final class FeedTable {
 
     /** Takes the table's current schema, but only if it merely adds columns; any other change could shift the fields. */
     private boolean tableHasGrown() {
-        TableSchema current = parser.tables.schemas().schemaOf(name);
+        TableSchema current = lookups.schemaOf(name);
         boolean grown = current.size() > schema.size()
                 && current.columns().subList(0, schema.size()).equals(schema.columns());
         if (grown) {

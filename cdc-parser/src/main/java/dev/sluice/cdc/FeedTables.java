@@ -14,6 +14,8 @@ final class FeedTables {
     private static final int MAX_REMEMBERED_SOURCES = 100_000;
 
     private final CdcParser parser;
+    final SchemaLookups lookups;
+    final KnownColumns knownColumns;
     private final int tableField;
     private final int schemaField;
     private final Map<String, Optional<FeedTable>> bySource = new HashMap<>();
@@ -23,6 +25,8 @@ final class FeedTables {
 
     FeedTables(CdcParser parser) {
         this.parser = parser;
+        lookups = new SchemaLookups(parser.tables.schemas());
+        knownColumns = new KnownColumns(parser);
         tableField = parser.layout.indexOf(LineLayout.Role.TABLE);
         schemaField = parser.layout.indexOf(LineLayout.Role.SCHEMA);
     }
@@ -30,6 +34,12 @@ final class FeedTables {
     /** Returns the line's table, or null if it is filtered out. */
     @Nullable
     FeedTable of(LineScanner line) {
+        return of(line, tableField, schemaField);
+    }
+
+    /** Like {@link #of(LineScanner)}, for a line that has the names in these fields, or -1. */
+    @Nullable
+    FeedTable of(LineScanner line, int tableField, int schemaField) {
         if (tableField < 0) {
             if (only == null) {
                 only = open(requireNonNull(parser.tables.onlyTable()));
@@ -77,6 +87,6 @@ final class FeedTables {
     }
 
     private FeedTable open(String name) {
-        return byTarget.computeIfAbsent(name, key -> new FeedTable(parser, name));
+        return byTarget.computeIfAbsent(name, key -> new FeedTable(parser, name, lookups, knownColumns));
     }
 }

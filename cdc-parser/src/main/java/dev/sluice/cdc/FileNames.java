@@ -38,6 +38,23 @@ final class FileNames {
                                         number -> Matcher.quoteReplacement(number.group(1) + byValue(number.group(2))));
     }
 
+    /**
+     * Returns what the files of one sequence have in common: the folder of a DMS table, above any date folders, or else the path
+     * without the last number in its name. Files of different series say nothing of their order.
+     */
+    static String seriesOf(String path) {
+        String name = nameOf(path);
+        String folder = path.substring(0, path.length() - name.length());
+        return isDmsLoad(path) || DMS_CHANGES.matcher(name).matches()
+                ? folder.replaceFirst("(/[\\d_-]+)*/$", "")
+                : folder + name.replaceFirst("\\d+(?=\\D*$)", "*");
+    }
+
+    /** Returns whether one file of a series has to be read before another. The files of a full load hold different rows. */
+    static boolean mustPrecede(String path, String other) {
+        return !isDmsLoad(other) && sortKey(path).compareTo(sortKey(other)) < 0;
+    }
+
     private static String nameOf(String path) {
         return path.substring(path.lastIndexOf('/') + 1);
     }

@@ -1,10 +1,12 @@
 package dev.sluice.cdc;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
 import dev.sluice.core.BadInputException;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** Guesses why a line was refused. Each hint continues the message. */
 final class Hints {
@@ -39,9 +41,35 @@ final class Hints {
         if (!hint.isEmpty()) {
             return hint;
         }
-        return line.fields() > expected
-                ? "; quote a value that holds the delimiter, skip the extra fields, or add the column to the table"
-                : "; list the feed's columns, or allow optional columns";
+        if (line.fields() < expected) {
+            return parser.layout.header()
+                    ? "; give the line a field for each name in the header"
+                    : "; list the feed's columns, or allow optional columns";
+        }
+        if (line.endsInEmptyField() && line.fields() == expected + 1) {
+            hint = "; the line ends in a delimiter, so remove that if it is a stray one, or else";
+        }
+        hint += (hint.isEmpty() ? ";" : "") + " quote a value that holds the delimiter";
+        return parser.layout.header()
+                ? hint + ", or name the extra field in the header"
+                : hint
+                        + ", or skip the extra fields. If the source has gained a column, add it to the table, and either list the feed's"
+                        + " columns in cdc.columns or, if it comes last, set cdc.accept-new-columns=true";
+    }
+
+    static String forOperation(CdcParser parser) {
+        return parser.layout.header()
+                ? "; remove the line if it is no change, set the codes, or say in cdc.fields that the feed has no operation"
+                : "; set the codes, or say that the feed has a header, lines to skip at its start, or no operation";
+    }
+
+    /** Returns whether the text has such a field under any common delimiter, with or without quotes. */
+    static boolean anyField(String text, Predicate<String> wanted) {
+        return COMMON_DELIMITERS.stream()
+                .flatMap(delimiter -> Splitter.on(delimiter)
+                        .trimResults(CharMatcher.anyOf(" \""))
+                        .splitToStream(text))
+                .anyMatch(wanted);
     }
 
     private static int count(String text, String delimiter) {

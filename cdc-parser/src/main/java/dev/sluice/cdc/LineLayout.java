@@ -16,7 +16,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What the fields of a line mean, whatever its table. */
@@ -24,11 +23,20 @@ record LineLayout(
         List<Part> parts,
         List<String> columns,
         int optionalColumns,
+        boolean acceptsNewColumns,
         boolean header,
+        int skipLines,
+        List<String> skippedColumns,
         Map<String, LineKind> kinds,
-        TruncatePolicy truncates)
+        TruncatePolicy truncates,
+        TombstonePolicy tombstones)
         implements Serializable {
     static final String SKIPPED_COLUMN = "-";
+
+    LineLayout {
+        checkCount("optional columns", optionalColumns);
+        checkCount("skipped lines", skipLines);
+    }
 
     enum Role {
         OP,
@@ -74,23 +82,9 @@ record LineLayout(
         return letter < 128 ? kinds.get(String.valueOf(Ascii.toUpperCase((char) letter))) : null;
     }
 
-    static LineLayout of(
-            String fields,
-            int skip,
-            int skipTrailing,
-            List<String> columns,
-            int optionalColumns,
-            boolean header,
-            Map<LineKind, List<String>> codes,
-            TruncatePolicy truncates) {
-        checkArgument(
-                IntStream.of(skip, skipTrailing, optionalColumns)
-                        .allMatch(count -> count >= 0 && count < Syntax.MAX_FIELDS),
-                "Counts of skipped fields (%s and %s) and optional columns (%s) must be from 0 to %s",
-                skip,
-                skipTrailing,
-                optionalColumns,
-                Syntax.MAX_FIELDS - 1);
+    static List<Part> partsOf(String fields, int skip, int skipTrailing) {
+        checkCount("skipped fields", skip);
+        checkCount("skipped trailing fields", skipTrailing);
         List<Part> parts = new ArrayList<>(Splitter.on(',')
                 .trimResults()
                 .omitEmptyStrings()
@@ -116,13 +110,49 @@ record LineLayout(
                 fields);
         parts.addAll(firstImage, Collections.nCopies(skip, Part.SKIP));
         parts.addAll(Collections.nCopies(skipTrailing, Part.SKIP));
+        return List.copyOf(parts);
+    }
+
+    static Map<String, LineKind> kindsOf(Map<LineKind, List<String>> codes) {
         Map<String, LineKind> kinds = new LinkedHashMap<>();
         codes.forEach((kind, kindCodes) -> kindCodes.forEach(code -> checkArgument(
                 kinds.put(code.strip().toUpperCase(Locale.ROOT), kind) == null,
                 "The operation code '%s' has two meanings; give the other kind of line its own codes",
                 code)));
+        return ImmutableMap.copyOf(kinds);
+    }
+
+    private static void checkCount(String what, int count) {
+        checkArgument(
+                count >= 0 && count < Syntax.MAX_FIELDS,
+                "The number of %s is %s; it must be from 0 to %s",
+                what,
+                count,
+                Syntax.MAX_FIELDS - 1);
+    }
+
+    /** Returns the layout of lines that have only these of the fields. */
+    LineLayout keepingOnly(List<Role> roles) {
+        List<Part> kept = parts.stream()
+                .filter(part -> roles.contains(part.role()))
+                .map(part -> new Part(part.role(), null))
+                .toList();
         return new LineLayout(
-                List.copyOf(parts), columns, optionalColumns, header, ImmutableMap.copyOf(kinds), truncates);
+                kept,
+                columns,
+                optionalColumns,
+                acceptsNewColumns,
+                header,
+                skipLines,
+                skippedColumns,
+                kinds,
+                truncates,
+                tombstones);
+    }
+
+    /** Returns whether nothing but the table's own order says which field is which column. */
+    boolean followsTheTable() {
+        return !header && columns.isEmpty();
     }
 
     /** Returns a role's place among the parts, or -1. Before the first image, that is also its field. */
@@ -136,6 +166,11 @@ record LineLayout(
 
     List<String> storedColumns() {
         return parts.stream().map(Part::storedIn).filter(Objects::nonNull).toList();
+    }
+
+    /** Returns the number of fields in a line, given an image's width and its key's. */
+    int fieldsFor(int width, int keyWidth) {
+        return fieldsBefore(parts.size(), width, keyWidth);
     }
 
     /** Returns the number of fields that the parts before {@code end} take, given an image's width and its key's. */

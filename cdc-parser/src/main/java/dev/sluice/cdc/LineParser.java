@@ -18,9 +18,9 @@ final class LineParser {
     private final int opField;
     private final @Nullable LineKind[] kindsByLetter;
 
-    LineParser(CdcParser parser) {
+    LineParser(CdcParser parser, FeedTables tables) {
         this.parser = parser;
-        tables = new FeedTables(parser);
+        this.tables = tables;
         opField = parser.layout.indexOf(LineLayout.Role.OP);
         kindsByLetter =
                 IntStream.range(0, 256).mapToObj(parser.layout::kindOfLetter).toArray(LineKind[]::new);
@@ -40,14 +40,12 @@ final class LineParser {
                 : parser.layout.kinds().get(line.text(opField).strip().toUpperCase(Locale.ROOT));
         if (kind == null) {
             String hint = Hints.forLine(line, parser);
-            throw new BadInputException("field %d, %s, is not one of the operations %s%s"
+            throw new BadInputException("%s, %s, is not one of the operations %s%s"
                     .formatted(
-                            opField + 1,
+                            parser.layout.header() ? "the operation's field" : "field " + (opField + 1),
                             BadInputException.quote(line.text(opField)),
                             parser.layout.kinds().keySet(),
-                            hint.isEmpty()
-                                    ? "; set the codes, or say that the feed has a header or no operation"
-                                    : hint));
+                            hint.isEmpty() ? Hints.forOperation(parser) : hint));
         }
         return kind;
     }

@@ -32,7 +32,7 @@ final class LinePlan {
         TableSchema schema = schemaFor(table, layout, columns);
         row = new RowBuilder(schema);
         List<String> keys = keysAmong(present, table);
-        fields = layout.fieldsBefore(layout.parts().size(), present.size(), keys.size());
+        fields = layout.fieldsFor(present.size(), keys.size());
         List<CellParser> current = new ArrayList<>();
         List<CellParser> old = new ArrayList<>();
         for (int i = 0; i < layout.parts().size(); i++) {
@@ -86,7 +86,7 @@ final class LinePlan {
     }
 
     /** Changes have only the columns that the feed fills, so that an insert leaves the table's others alone. */
-    private static TableSchema schemaFor(TableSchema table, LineLayout layout, List<String> columns) {
+    static TableSchema schemaFor(TableSchema table, LineLayout layout, List<String> columns) {
         List<String> filled = Stream.concat(columns.stream(), layout.storedColumns().stream())
                 .filter(name -> !name.equals(LineLayout.SKIPPED_COLUMN))
                 .toList();

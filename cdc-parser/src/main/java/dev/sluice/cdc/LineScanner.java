@@ -3,6 +3,7 @@ package dev.sluice.cdc;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.primitives.Ints;
 import dev.sluice.core.BadInputException;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -18,6 +19,7 @@ final class LineScanner {
     private static final byte NULL = 4;
     private static final byte MISSING = 8;
 
+    private final Syntax syntax;
     private final byte[] delimiter;
     private final boolean delimiterOverlapsItself;
     private final int quote;
@@ -38,6 +40,7 @@ final class LineScanner {
     private int lineStart;
     private int lineEnd;
     private int next;
+    private int insertedFields;
     private boolean spansLines;
     private boolean quoteIsOpen;
     private @Nullable String fault;
@@ -51,7 +54,8 @@ final class LineScanner {
         escapes = syntax.escapes();
         nullMarker = Syntax.bytesOf(syntax.nullMarker());
         missingMarker = Syntax.bytesOf(syntax.missingMarker());
-        maxLineBytes = syntax.maxLineBytes();
+        maxLineBytes = syntax.lineLimit();
+        this.syntax = syntax;
     }
 
     void reset(byte[] bytes) {
@@ -62,6 +66,7 @@ final class LineScanner {
     void scan(int from, int to) {
         lineStart = from;
         fields = 0;
+        insertedFields = 0;
         unescapedSize = 0;
         spansLines = false;
         quoteIsOpen = false;
@@ -77,9 +82,43 @@ final class LineScanner {
         next = Math.min(at + 1, to);
         lineEnd = withoutCarriageReturn(from, at);
         if (lineEnd - from > maxLineBytes) {
-            fault = "the line is longer than the limit of " + maxLineBytes
-                    + " bytes; check the feed's line ends, or raise the limit";
+            fault = syntax.lineIsTooLong();
         }
+    }
+
+    /** Undoes the changes to a line without a fault. */
+    void scanAgain() {
+        scan(lineStart, next);
+    }
+
+    /** Adds a field that the input lacks. */
+    void insert(int field, byte[] text) {
+        int start = reserve(text.length);
+        System.arraycopy(text, 0, unescaped, start, text.length);
+        unescapedSize += text.length;
+        add(start, unescapedSize, REWRITTEN);
+        move(fields - 1, field);
+        insertedFields++;
+    }
+
+    /** Moves a field to another place, keeping the order of the rest. */
+    void move(int from, int to) {
+        int first = Math.min(from, to);
+        int end = Math.max(from, to) + 1;
+        int distance = Integer.signum(from - to);
+        Ints.rotate(starts, distance, first, end);
+        Ints.rotate(ends, distance, first, end);
+        com.google.common.primitives.Bytes.rotate(flags, distance, first, end);
+    }
+
+    void dropEmptyLastFields(int most) {
+        for (int dropped = 0; dropped < most && endsInEmptyField(); dropped++) {
+            fields--;
+        }
+    }
+
+    boolean endsInEmptyField() {
+        return fields > 1 && starts[fields - 1] == ends[fields - 1];
     }
 
     /** Each kind of field returns where it ends: at a delimiter, a line feed or the end of the input. */
@@ -289,6 +328,10 @@ final class LineScanner {
         return fields;
     }
 
+    int insertedFields() {
+        return insertedFields;
+    }
+
     byte[] bytes(int field) {
         return (flags[field] & REWRITTEN) == 0 ? input : unescaped;
     }
@@ -319,6 +362,10 @@ final class LineScanner {
 
     String text(int field) {
         return new String(bytes(field), starts[field], ends[field] - starts[field], UTF_8);
+    }
+
+    boolean spells(String text) {
+        return Bytes.equals(input, lineStart, lineEnd, text.getBytes(UTF_8));
     }
 
     /** Returns the line for a message: all of it, or its start if it is very long. */

@@ -2,6 +2,7 @@ package dev.sluice.cdc;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableMap;
 import dev.sluice.core.Change;
 import dev.sluice.core.DeadLetter;
 import dev.sluice.core.DeadLetterDestination;
@@ -9,6 +10,12 @@ import dev.sluice.core.Message;
 import dev.sluice.core.SluiceTypes;
 import dev.sluice.core.internal.DeadLetterQueue;
 import java.io.IOException;
+import java.util.List;
+import org.apache.flink.api.common.state.BroadcastState;
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.TimestampedCollector;
@@ -16,7 +23,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
-/** Parses messages in a job, and makes dead letters durable before each checkpoint. */
+/** Parses messages in a job, makes dead letters durable before each checkpoint, and stores the {@link KnownColumns} in it. */
 final class ParseOperator extends AbstractStreamOperator<Change> implements OneInputStreamOperator<Message, Change> {
     static final OutputTag<DeadLetter> DEAD_LETTERS = new OutputTag<>("sluice-dead-letters", SluiceTypes.deadLetters());
     private static final long serialVersionUID = 1L;
@@ -25,19 +32,35 @@ final class ParseOperator extends AbstractStreamOperator<Change> implements OneI
     private final CdcParser parser;
     private final boolean sideOutput;
     private transient ChangeReader reader;
+    private transient BroadcastState<String, List<String>> knownColumns;
     private transient TimestampedCollector<Change> changes;
     private transient @Nullable DeadLetterQueue deadLetters;
 
-    @SuppressWarnings("NullAway.Init") // open sets the rest.
+    @SuppressWarnings("NullAway.Init") // initializeState and open set the rest.
     ParseOperator(CdcParser parser, boolean sideOutput) {
         this.parser = parser;
         this.sideOutput = sideOutput;
     }
 
     @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        reader = parser.newReader();
+        // Union state would be whole after a rescale, but Flink takes no checkpoint of it once some subtasks have
+        // ended.
+        knownColumns = context.getOperatorStateStore()
+                .getBroadcastState(new MapStateDescriptor<>("known-columns-1", Types.STRING, Types.LIST(Types.STRING)));
+        reader.knownColumns().restore(ImmutableMap.copyOf(knownColumns.immutableEntries()));
+    }
+
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        knownColumns.clear();
+        knownColumns.putAll(reader.knownColumns().snapshot());
+    }
+
+    @Override
     @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws, and cancels it at the end.
     public void open() throws IOException {
-        reader = parser.newReader();
         changes = new TimestampedCollector<>(output);
         deadLetters = (sideOutput
                         ? new DeadLetterQueue.Policy(this::openSideOutput, parser.badLines.budget())
@@ -78,6 +101,9 @@ final class ParseOperator extends AbstractStreamOperator<Change> implements OneI
     @Override
     public void close() throws Exception {
         super.close();
+        if (reader != null) {
+            reader.disconnect();
+        }
         if (deadLetters != null) {
             deadLetters.close();
         }

@@ -9,14 +9,17 @@ import com.google.common.base.Splitter;
 import dev.sluice.core.Column;
 import dev.sluice.core.ColumnType;
 import dev.sluice.core.RowBuilder;
+import dev.sluice.core.internal.Parsers;
 import java.text.DecimalFormat;
 import java.text.DecimalFormatSymbols;
 import java.text.ParsePosition;
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
@@ -28,6 +31,7 @@ import java.util.Locale;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a column's values by the pattern that the user gave it. Not thread-safe. */
 final class PatternParser {
@@ -45,7 +49,12 @@ final class PatternParser {
         pattern = parts.matches() ? parts.group(1) : patternAndLanguage;
         Locale locale = parts.matches() ? Locale.forLanguageTag(parts.group(2)) : Locale.ENGLISH;
         try {
-            if (type == ColumnType.DATE || type == ColumnType.TIMESTAMP) {
+            if (isEpoch()) {
+                checkArgument(
+                        type == ColumnType.DATE || type == ColumnType.TIMESTAMP, "only dates and timestamps take it");
+                EpochUnit unit = Parsers.oneOf(EpochUnit.class).apply(pattern.substring(EpochUnit.PREFIX.length()));
+                parser = text -> parseCount(unit, text);
+            } else if (type == ColumnType.DATE || type == ColumnType.TIMESTAMP) {
                 // A strict formatter resolves "yyyy" only if it also knows the era.
                 DateTimeFormatter format = new DateTimeFormatterBuilder()
                         .parseCaseInsensitive()
@@ -71,6 +80,23 @@ final class PatternParser {
         row.set(column, parser.apply(text));
     }
 
+    boolean isEpoch() {
+        return pattern.startsWith(EpochUnit.PREFIX);
+    }
+
+    /** A count of days is a date, in no zone. Any other count is an instant, and a date only at midnight in UTC or the feed's zone. */
+    private Object parseCount(EpochUnit unit, String text) {
+        Instant instant = unit.parse(text);
+        LocalDateTime utc = LocalDateTime.ofInstant(instant, ZoneOffset.UTC);
+        if (unit == EpochUnit.DAYS
+                || (type == ColumnType.DATE && utc.toLocalTime().equals(LocalTime.MIDNIGHT))) {
+            return toCell(utc, null);
+        }
+        return type == ColumnType.DATE
+                ? toCell(LocalDateTime.ofInstant(instant, times.zone()), null)
+                : times.toMicros(instant);
+    }
+
     private Object parseTime(DateTimeFormatter format, String text) {
         try {
             TemporalAccessor parsed = format.parse(text);
@@ -82,17 +108,21 @@ final class PatternParser {
                         "has an ambiguous time under the pattern '" + pattern + "'; use HH, or add a for AM and PM");
             }
             LocalDateTime local = LocalDate.from(parsed).atTime(requireNonNullElse(time, LocalTime.MIDNIGHT));
-            if (type == ColumnType.DATE) {
-                if (!local.toLocalTime().equals(LocalTime.MIDNIGHT)) {
-                    throw new Unreadable("has a time of day, which a date would lose; use a timestamp column");
-                }
-                return local.toLocalDate();
-            }
-            ZoneId zone = parsed.query(TemporalQueries.zone());
-            return zone == null ? local.toInstant(times.offsetAt(local)) : local.atZone(zone);
+            return toCell(local, parsed.query(TemporalQueries.zone()));
         } catch (DateTimeException e) {
             throw mismatch();
         }
+    }
+
+    private Object toCell(LocalDateTime local, @Nullable ZoneId zone) {
+        if (type == ColumnType.TIMESTAMP) {
+            return times.toMicros(
+                    local.atZone(zone == null ? times.offsetAt(local) : zone).toInstant());
+        }
+        if (!local.toLocalTime().equals(LocalTime.MIDNIGHT)) {
+            throw new Unreadable("has a time of day, which a date would lose; use a timestamp column");
+        }
+        return local.toLocalDate();
     }
 
     private Object parseNumber(DecimalFormat format, String text) {

@@ -53,11 +53,11 @@ final class Shortcut {
     private Operation operation = Operation.INSERT;
     private int size;
 
-    /** Every byte of the line's text, laid over one another. */
+    /** The bitwise OR of the text's bytes, which shows whether any is not ASCII. */
     private long textBits;
 
     private Shortcut(TableSchema schema, CellParser[] image, int fields, Syntax syntax, LineLayout layout) {
-        longestLine = Math.min(LONGEST_LINE, syntax.maxLineBytes());
+        longestLine = Math.min(LONGEST_LINE, syntax.lineLimit());
         row = new RowWriter(schema, longestLine + Long.BYTES);
         packed = row.buffer();
         delimiter = syntax.delimiter().getBytes(UTF_8);

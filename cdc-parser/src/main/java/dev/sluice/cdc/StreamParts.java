@@ -11,17 +11,20 @@ import java.util.function.Consumer;
 
 /** Feeds a stream to a reader a buffer at a time, so that memory follows the longest line and not the stream's length. */
 final class StreamParts {
+    private static final int PART_BYTES = 64 << 10;
+    private static final int LARGEST_ARRAY = Integer.MAX_VALUE - 8;
+
     private final InputStream stream;
     private final ChangeReader reader;
-    private final int maxLineBytes;
-    private byte[] buffer = new byte[64 << 10];
+    private final Syntax syntax;
+    private byte[] buffer = new byte[PART_BYTES];
     private int size;
     private boolean ended;
 
-    StreamParts(InputStream stream, Origin origin, ChangeReader reader, int maxLineBytes) {
+    StreamParts(InputStream stream, Origin origin, ChangeReader reader) {
         this.stream = stream;
         this.reader = reader;
-        this.maxLineBytes = maxLineBytes;
+        syntax = reader.syntax();
         reader.begin(origin);
     }
 
@@ -39,15 +42,21 @@ final class StreamParts {
         int used = reader.readPart(buffer, whole, ended, out, badLines);
         size -= used;
         System.arraycopy(buffer, used, buffer, 0, size);
-        if (size > maxLineBytes + "\r\n".length()) {
+        if (size - "\r\n".length() > syntax.lineLimit()) {
             // Not a dead letter, which would have to hold all of the line.
-            throw new BadInputException(reader.position()
-                    .locate(
-                            "the line is longer than the limit of %d bytes; look for an unclosed quote, check the line ends, or raise the limit"
-                                    .formatted(maxLineBytes)));
+            throw new BadInputException(reader.position().locate(syntax.lineIsTooLong()));
         }
         if (size > buffer.length / 2) {
-            buffer = Arrays.copyOf(buffer, 2 * buffer.length);
+            grow();
+        }
+    }
+
+    private void grow() {
+        long length = Math.min(2L * buffer.length, (long) syntax.lineLimit() + PART_BYTES);
+        try {
+            buffer = Arrays.copyOf(buffer, (int) Math.min(length, LARGEST_ARRAY));
+        } catch (OutOfMemoryError e) {
+            throw reader.outOfMemory(size, e);
         }
     }
 }

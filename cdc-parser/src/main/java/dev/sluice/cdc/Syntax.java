@@ -11,7 +11,11 @@ import java.nio.charset.Charset;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** How a feed's bytes divide into lines and fields. */
+/**
+ * How a feed's bytes divide into lines and fields.
+ *
+ * @param maxLineBytes the user's limit, or {@link #NO_CHOSEN_LIMIT}
+ */
 record Syntax(
         String delimiter,
         int quote,
@@ -23,6 +27,12 @@ record Syntax(
         implements Serializable {
     static final int NO_QUOTE = 256;
     static final int MAX_FIELDS = 4096;
+    static final int NO_CHOSEN_LIMIT = 0;
+    static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
+
+    private static final int USUAL_LIMIT = 32 << 20;
+    /** A line is held several times over on its way: as input, as a row, in transit, and perhaps as a dead letter's JSON. */
+    private static final int DEFAULT_LIMIT = (int) Math.min(USUAL_LIMIT, HEAP_BYTES / 16);
 
     Syntax {
         String shown = BadInputException.quote(delimiter);
@@ -51,6 +61,20 @@ record Syntax(
                 new String("a\r\n".getBytes(US_ASCII), Charset.forName(charset)).equals("a\r\n"),
                 "The charset %s does not keep ASCII as it is; convert the feed to UTF-8",
                 charset);
+    }
+
+    /** Returns the length of the longest line in this JVM. */
+    int lineLimit() {
+        return maxLineBytes == NO_CHOSEN_LIMIT ? DEFAULT_LIMIT : maxLineBytes;
+    }
+
+    String lineIsTooLong() {
+        boolean byHeap = maxLineBytes == NO_CHOSEN_LIMIT && DEFAULT_LIMIT < USUAL_LIMIT;
+        return "the line is longer than the limit of %d bytes%s; look for an unclosed quote, check the line ends, or raise %s"
+                .formatted(
+                        lineLimit(),
+                        byHeap ? " that goes with a heap of " + (HEAP_BYTES >> 20) + " MiB" : "",
+                        byHeap ? "the heap" : "cdc.max-line-bytes");
     }
 
     static byte @Nullable [] bytesOf(@Nullable String marker) {

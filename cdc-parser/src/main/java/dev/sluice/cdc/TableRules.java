@@ -68,9 +68,9 @@ record TableRules(
         return onlyTable;
     }
 
-    TableSchema schemaOf(String table) {
-        TableSchema schema = pinned.get(table);
-        return schema != null ? schema : schemas.schemaOf(table);
+    /** Returns whether every line that is read is for {@link #onlyTable}, and no other table's are passed over. */
+    boolean isOneTable() {
+        return onlyTable != null && names.isEmpty() && included == null;
     }
 
     private static String lastPart(String name) {

@@ -1,10 +1,12 @@
 package dev.sluice.cdc;
 
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 
 /** Reads dates and timestamps that put the year first, the only order that cannot be mistaken. Not thread-safe. */
@@ -14,12 +16,40 @@ final class TimeParser {
     private static final int MICRO_DIGITS = 6;
 
     private final ZoneId zone;
+    private final boolean cutFractions;
     private byte[] bytes = {};
     private int at;
     private int end;
 
-    TimeParser(ZoneId zone) {
-        this.zone = zone;
+    TimeParser(ValueFormats formats) {
+        zone = formats.zone();
+        cutFractions = formats.cutFractions();
+    }
+
+    /** Returns whether the text is MySQL's stand-in for no date: zeros for a whole date, with any separators. */
+    static boolean isZeroDate(byte[] text, int from, int to) {
+        int zeros = 0;
+        for (int i = from; i < to; i++) {
+            if (text[i] == '0') {
+                zeros++;
+            } else if ("-/.:+ TZ".indexOf(text[i]) < 0) {
+                return false;
+            }
+        }
+        return zeros >= "00000000".length();
+    }
+
+    ZoneId zone() {
+        return zone;
+    }
+
+    /** Returns a time as Kudu can hold it, or refuses it. */
+    Instant toMicros(Instant time) {
+        Instant cut = time.truncatedTo(ChronoUnit.MICROS);
+        if (!cutFractions && !cut.equals(time)) {
+            throw tooFine();
+        }
+        return cut;
     }
 
     /** Returns days since 1970. A time of exactly midnight may follow, as databases without a date type write it. */
@@ -93,8 +123,8 @@ final class TimeParser {
             micros *= 10;
         }
         for (; isDigit(); at++) {
-            if (bytes[at] != '0') {
-                throw new Unreadable("is finer than a microsecond; cut it to six digits");
+            if (bytes[at] != '0' && !cutFractions) {
+                throw tooFine();
             }
         }
         return micros;
@@ -147,6 +177,11 @@ final class TimeParser {
         if (!skip(expected)) {
             throw malformed();
         }
+    }
+
+    private static Unreadable tooFine() {
+        return new Unreadable(
+                "is finer than Kudu's microsecond; to drop the further digits, set cdc.cut-fractions=true");
     }
 
     private static Unreadable malformed() {

@@ -11,8 +11,6 @@ import dev.sluice.core.SchemaProvider;
 import dev.sluice.core.TableSchema;
 import java.io.InputStream;
 import java.nio.charset.Charset;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -219,26 +217,5 @@ class LinesTest {
                 .satisfiesExactly(
                         reason -> assertThat(reason).contains("would both go"),
                         reason -> assertThat(reason).contains("'s.c', which is unknown"));
-    }
-
-    private static final AtomicReference<Supplier<String>> COLUMNS = new AtomicReference<>();
-
-    @Test
-    void theSchemaIsRereadOnlyForAddedColumnsAndAnOutageIsNoBadLine() {
-        COLUMNS.set(() -> "id:int8:key,a:string");
-        CdcParser parser = Reading.plain()
-                .table("t")
-                .schemas(table -> TableSchema.parse(table, COLUMNS.get().get()))
-                .build();
-        byte[] input = "I|1|a\nI|2|a|b\nI|3|a".getBytes(UTF_8);
-        COLUMNS.set(() -> "id:int8:key,a:string,b:string");
-        assertThat(Reading.of(parser, input).clean())
-                .containsExactly("INSERT[1, a]", "INSERT[2, a, b]", "INSERT[3, a]");
-        COLUMNS.set(() -> "id:int8:key,b:string,c:string");
-        assertThat(Reading.of(parser, input).onlyFault()).contains("line 2");
-        COLUMNS.set(() -> {
-            throw new IllegalStateException("down");
-        });
-        assertThatThrownBy(() -> Reading.of(parser, input)).hasMessage("down");
     }
 }

@@ -22,8 +22,12 @@ record Reading(List<Change> changes, List<DeadLetter> bad) {
     }
 
     static Reading of(CdcParser parser, byte[] bytes) {
+        return of(parser.newReader(), bytes);
+    }
+
+    static Reading of(ChangeReader reader, byte[] bytes) {
         Reading reading = new Reading(new ArrayList<>(), new ArrayList<>());
-        parser.newReader().read(new Message(bytes, Origin.of("in")), reading.changes::add, reading.bad::add);
+        reader.read(new Message(bytes, Origin.of("in")), reading.changes::add, reading.bad::add);
         return reading;
     }
 
@@ -36,6 +40,27 @@ record Reading(List<Change> changes, List<DeadLetter> bad) {
 
     static CdcParserBuilder plain() {
         return CdcParser.dialect(Dialect.PLAIN);
+    }
+
+    /** Applies settings given as {@code name=value}, as a job or SQL gives them. */
+    static CdcParserBuilder with(CdcParserBuilder parser, String... settings) {
+        for (String setting : settings) {
+            String name = setting.substring(0, setting.indexOf('='));
+            CdcOption option = CdcOption.ALL.stream()
+                    .filter(each -> each.memberOf(name).isPresent())
+                    .findFirst()
+                    .orElseThrow(() -> new IllegalArgumentException("There is no setting " + name));
+            option.action().apply(parser, option.memberOf(name).orElseThrow(), setting.substring(name.length() + 1));
+        }
+        return parser;
+    }
+
+    static CdcParserBuilder with(String... settings) {
+        return with(plain(), settings);
+    }
+
+    static List<String> shown(List<Change> changes) {
+        return new Reading(changes, List.of()).shown();
     }
 
     static List<Object> cells(PackedRow row) {

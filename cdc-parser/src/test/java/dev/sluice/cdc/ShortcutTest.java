@@ -127,9 +127,14 @@ class ShortcutTest {
                 .truncates(TruncatePolicy.SKIP)
                 .schema(TABLE);
 
-        Reading quick = Reading.of((quoted ? parser.quote('"') : parser).build(), bytes);
-        Reading general = Reading.of(parser.hooks(new Unchanged()).build(), bytes);
+        ChangeReader withShortcut =
+                (quoted ? parser.quote('"') : parser).build().newReader();
+        ChangeReader without = parser.hooks(new Unchanged()).build().newReader();
+        Reading quick = Reading.of(withShortcut, bytes);
+        Reading general = Reading.of(without, bytes);
 
+        assertThat(withShortcut.shortcutLines()).isGreaterThan(quick.changes().size() / 2);
+        assertThat(without.shortcutLines()).isZero();
         assertThat(quick.changes()).hasSizeGreaterThan(1500).isEqualTo(general.changes());
         assertThat(quick.bad()).hasToString(general.bad().toString());
     }

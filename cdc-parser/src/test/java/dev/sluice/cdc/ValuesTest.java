@@ -78,6 +78,59 @@ class ValuesTest {
         assertThat(read(Reading.plain(), type, text).onlyFault()).contains("in, line 1: column 'v'", cause);
     }
 
+    @ParameterizedTest(name = "{0} {2}")
+    @CsvSource(delimiter = '|', textBlock = """
+            zero-dates=null|date|0000-00-00|null
+            zero-dates=null|timestamp|0000-00-00 00:00:00.000000|null
+            cut-fractions=true|timestamp|2024-03-01 16:00:01.6048053|2024-03-01T16:00:01.604805Z
+            cut-fractions=true|timestamp|1969-12-31 23:59:59.9999999 +00:00|1969-12-31T23:59:59.999999Z
+            pattern.v=epoch-seconds|timestamp|1709287200|2024-03-01T10:00:00Z
+            pattern.v=epoch-seconds|timestamp|-1.25|1969-12-31T23:59:58.750Z
+            pattern.v=epoch-millis|timestamp|1709287200000|2024-03-01T10:00:00Z
+            pattern.v=epoch-micros|timestamp|1709287200000001|2024-03-01T10:00:00.000001Z
+            pattern.v=epoch-millis|date|1709251200000|2024-03-01
+            pattern.v=epoch-days|date|19783|2024-03-01
+            pattern.v=epoch-days|timestamp|19783|2024-03-01T00:00:00Z
+            """)
+    void aRefusalNamesTheSettingThatLetsTheValueIn(String setting, String type, String text, String expected) {
+        assertThat(read(Reading.with(setting), type, text).clean()).containsExactly("INSERT[1, " + expected + "]");
+        assertThat(read(Reading.plain(), type, text).onlyFault())
+                .contains(setting.startsWith("pattern") ? "epoch-seconds" : setting);
+    }
+
+    @ParameterizedTest(name = "{0} {2}")
+    @CsvSource(delimiter = '|', textBlock = """
+            zero-dates=null|date|2024-00-00|impossible date
+            zero-dates=null|timestamp|0000-00-00 10:00:00|impossible date
+            zero-dates=null|date:required|0000-00-00|needs one
+            cut-fractions=true|decimal(9,2)|0.255|lose digits
+            cut-fractions=true|date|2024-03-01 10:00:00|time of day
+            pattern.v=epoch-seconds|timestamp|1709287200000|years 1 to 9999
+            pattern.v=epoch-seconds|timestamp|1.0000001|cut-fractions
+            pattern.v=epoch-seconds|timestamp|1.70929E+09|epoch-seconds
+            pattern.v=epoch-millis|date|1709287200000|time of day
+            pattern.v=epoch-days|date|1.5|time of day
+            """)
+    void aLenientSettingLetsNothingElseIn(String setting, String type, String text, String cause) {
+        assertThat(read(Reading.with(setting), type, text).onlyFault()).contains(cause);
+    }
+
+    @Test
+    void lenientSettingsHoldUnderAPattern() {
+        assertThat(read(Reading.with("zero-dates=null", "pattern.v=dd/MM/yyyy"), "date", "00/00/0000")
+                        .clean())
+                .containsExactly("INSERT[1, null]");
+        assertThat(read(Reading.with("zero-dates=null", "pattern.v=epoch-days"), "date", "00000000")
+                        .clean())
+                .containsExactly("INSERT[1, 1970-01-01]");
+        String pattern = "pattern.v=dd/MM/yyyy HH:mm:ss.SSSSSSS";
+        String time = "01/03/2024 16:00:01.6048053";
+        assertThat(read(Reading.with(pattern), "timestamp", time).onlyFault()).contains("cdc.cut-fractions=true");
+        assertThat(read(Reading.with(pattern, "cut-fractions=true"), "timestamp", time)
+                        .clean())
+                .containsExactly("INSERT[1, 2024-03-01T16:00:01.604805Z]");
+    }
+
     @Test
     void aZoneAppliesOnlyWhereItGivesOneInstant() {
         CdcParserBuilder berlin = Reading.plain().timeZone(ZoneId.of("Europe/Berlin"));

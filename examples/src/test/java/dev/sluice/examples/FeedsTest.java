@@ -19,8 +19,10 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kudu.Type;
 import org.apache.kudu.client.AlterTableOptions;
 import org.junit.jupiter.api.Tag;
@@ -71,6 +73,7 @@ class FeedsTest {
                 "kafka.group=" + topic,
                 "cdc.dialect=ticdc",
                 "cdc.table.shop.item=" + items,
+                "cdc.accept-new-columns=true",
                 "cdc.include-tables=shop\\..*",
                 "dead-letters.topic=" + dead);
         LocalFlink.awaitWhileRunning(
@@ -92,6 +95,24 @@ class FeedsTest {
                 .map(ConsumerRecord::value)
                 .contains("I,item,shop,x,bad")
                 .anyMatch(letter -> letter.contains("zinc"));
+    }
+
+    @Test
+    @Tag("slow")
+    void aTombstoneDeletesTheRowOfItsKey(TestKafka kafka) throws Exception {
+        String topic = kafka.newTopic("feed", 1);
+        kudu.upsert(items, Stream.of(List.of(1, "deleted"), List.of(2, "kept")));
+        kafka.send(Stream.of(new ProducerRecord<>(topic, "1", null), new ProducerRecord<>(topic, "3", "I|3|new")));
+        start(
+                        "kafka.servers=" + kafka.servers(),
+                        "kafka.topic=" + topic,
+                        "kafka.group=" + topic,
+                        "kafka.stop-at-end=true",
+                        "kudu.table=" + items,
+                        "cdc.tombstones=delete")
+                .getJobExecutionResult()
+                .get();
+        assertThat(kudu.rows(items)).containsExactlyInAnyOrder(List.of(2, "kept"), List.of(3, "new"));
     }
 
     @Test

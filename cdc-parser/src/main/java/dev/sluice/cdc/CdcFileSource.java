@@ -1,0 +1,49 @@
+package dev.sluice.cdc;
+
+import dev.sluice.core.Change;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.connector.file.src.AbstractFileSource;
+import org.apache.flink.connector.file.src.ContinuousEnumerationSettings;
+import org.apache.flink.connector.file.src.FileSourceSplit;
+import org.apache.flink.connector.file.src.FileSourceSplitSerializer;
+import org.apache.flink.core.fs.Path;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Flink's file source with a reader of our own, since Flink gives a format neither metrics nor word of a checkpoint. It stores
+ * its splits as Flink's does, and so restores what that stored.
+ */
+final class CdcFileSource extends AbstractFileSource<Change, FileSourceSplit> {
+    private static final long serialVersionUID = 1L;
+
+    private final CdcParser parser;
+
+    CdcFileSource(CdcParser parser, Path path, @Nullable Duration watchInterval) {
+        super(
+                new Path[] {path},
+                DataFiles::new,
+                FileQueue::new,
+                CdcFiles.naming(CdcFiles.format(parser)),
+                watchInterval == null ? null : new ContinuousEnumerationSettings(watchInterval));
+        this.parser = parser;
+    }
+
+    @Override
+    public SourceReader<Change, FileSourceSplit> createReader(SourceReaderContext context) {
+        try {
+            return new CdcFileReader(parser.newReader(), parser.badLines.open(context.metricGroup()), context);
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot open the dead-letter destination", e);
+        }
+    }
+
+    @Override
+    public SimpleVersionedSerializer<FileSourceSplit> getSplitSerializer() {
+        return FileSourceSplitSerializer.INSTANCE;
+    }
+}
