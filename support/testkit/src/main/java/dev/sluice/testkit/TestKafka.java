@@ -11,11 +11,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
+import org.apache.flink.util.function.RunnableWithException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -177,14 +179,31 @@ public final class TestKafka implements AutoCloseable {
     /** Creates a topic whose name starts with the prefix and is new, and returns the name. */
     public String newTopic(String prefix, int partitions) {
         String topic = Names.unique(prefix);
-        Await.unchecked(
-                () -> admin.createTopics(List.of(new NewTopic(topic, Optional.of(partitions), Optional.empty())))
-                        .all()
-                        .get());
-        Await.until(
-                "topic " + topic + " is known",
-                () -> admin.listTopics().names().get().contains(topic));
+        createTopics(List.of(new NewTopic(topic, Optional.of(partitions), Optional.empty())));
         return topic;
+    }
+
+    /** Creates topics, and returns once the broker lists them. */
+    public void createTopics(Collection<NewTopic> topics) {
+        List<String> names = topics.stream().map(NewTopic::name).toList();
+        Await.unchecked(() -> admin.createTopics(topics).all().get());
+        Await.until(
+                "the broker knows " + names,
+                () -> admin.listTopics().names().get().containsAll(names));
+    }
+
+    /** Sends a record in a transaction that commits after the action. Until then, no committed reader can reach its partition's end. */
+    public void whileUncommitted(ProducerRecord<String, String> record, RunnableWithException action) throws Exception {
+        Map<String, Object> settings =
+                Map.of("transactional.id", Names.unique("test"), "transaction.timeout.ms", 600_000);
+        try (Producer<String, String> producer =
+                new KafkaProducer<>(clientSettings(settings), new StringSerializer(), new StringSerializer())) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            producer.send(record).get();
+            action.run();
+            producer.commitTransaction();
+        }
     }
 
     /** Sends text records in order, and returns once the broker has them all. */

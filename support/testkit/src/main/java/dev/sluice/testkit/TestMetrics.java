@@ -1,13 +1,12 @@
 package dev.sluice.testkit;
 
-import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Predicate;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Gauge;
@@ -19,9 +18,9 @@ import org.apache.flink.metrics.reporter.MetricReporterFactory;
 
 /** Reads the metrics of jobs that ran in this JVM, in an environment that was given {@link #setting()}. */
 public final class TestMetrics {
-    private record Reported(String name, Metric metric, AtomicBoolean removed) {}
 
-    private static final Map<String, Queue<Reported>> METRICS = new ConcurrentHashMap<>();
+    /** The tallies of each instance, by its id and then the metric's name. */
+    private static final Map<String, Map<String, Tally>> TALLIES = new ConcurrentHashMap<>();
 
     private final String id = Names.unique("metrics");
 
@@ -33,23 +32,68 @@ public final class TestMetrics {
 
     /** Returns the sum of the counters or gauges of this name, over all operators, subtasks and attempts. */
     public long sum(String name) {
-        return sum(reported -> reported.name().equals(name));
+        return tally(id, name).total(true);
     }
 
     /** Like {@link #sum}, but only over what still runs. */
     public long current(String name) {
-        return sum(
-                reported -> reported.name().equals(name) && !reported.removed().get());
+        return tally(id, name).total(false);
     }
 
-    private long sum(Predicate<Reported> wanted) {
-        return METRICS.getOrDefault(id, new ArrayDeque<>()).stream()
-                .filter(wanted)
-                .map(Reported::metric)
-                .mapToLong(metric -> metric instanceof Counter counter
-                        ? counter.getCount()
-                        : ((Number) ((Gauge<?>) metric).getValue()).longValue())
-                .sum();
+    private static Tally tally(String id, String name) {
+        return TALLIES.computeIfAbsent(id, key -> new ConcurrentHashMap<>()).computeIfAbsent(name, key -> new Tally());
+    }
+
+    /**
+     * The metrics of one name. Of one that has ended it keeps only the last value, since a gauge holds its operator and all of that
+     * operator's memory. Gauges are read outside the lock, because they may take locks of their own.
+     */
+    private static final class Tally {
+        /** How often each metric is registered. */
+        private final IdentityHashMap<Metric, Integer> running = new IdentityHashMap<>();
+
+        private long ended;
+
+        synchronized void add(Metric metric) {
+            running.merge(metric, 1, Integer::sum);
+        }
+
+        void end(Metric metric) {
+            long last = lastValueOf(metric);
+            synchronized (this) {
+                if (running.containsKey(metric)) {
+                    running.compute(metric, (key, count) -> count == 1 ? null : count - 1);
+                    ended += last;
+                }
+            }
+        }
+
+        long total(boolean withEnded) {
+            List<Metric> metrics = new ArrayList<>();
+            long base;
+            synchronized (this) {
+                running.forEach((metric, count) -> metrics.addAll(Collections.nCopies(count, metric)));
+                base = withEnded ? ended : 0;
+            }
+            return base + metrics.stream().mapToLong(Tally::valueOf).sum();
+        }
+
+        private static long lastValueOf(Metric metric) {
+            try {
+                return valueOf(metric);
+            } catch (RuntimeException ownerIsClosed) {
+                return 0;
+            }
+        }
+
+        private static long valueOf(Metric metric) {
+            if (metric instanceof Counter counter) {
+                return counter.getCount();
+            }
+            return metric instanceof Gauge<?> gauge && gauge.getValue() instanceof Number number
+                    ? number.longValue()
+                    : 0;
+        }
     }
 
     /** Flink finds this as a service. */
@@ -57,19 +101,16 @@ public final class TestMetrics {
     public static final class Reporters implements MetricReporterFactory {
         @Override
         public MetricReporter createMetricReporter(Properties settings) {
-            Queue<Reported> metrics =
-                    METRICS.computeIfAbsent(settings.getProperty("id"), key -> new ConcurrentLinkedQueue<>());
+            String id = settings.getProperty("id");
             return new MetricReporter() {
                 @Override
                 public void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
-                    metrics.add(new Reported(name, metric, new AtomicBoolean()));
+                    tally(id, name).add(metric);
                 }
 
                 @Override
                 public void notifyOfRemovedMetric(Metric metric, String name, MetricGroup group) {
-                    metrics.stream()
-                            .filter(reported -> reported.metric() == metric)
-                            .forEach(reported -> reported.removed().set(true));
+                    tally(id, name).end(metric);
                 }
 
                 @Override
