@@ -3,6 +3,8 @@ package dev.sluice.core;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.jspecify.annotations.Nullable;
@@ -34,10 +36,26 @@ enum RecordFormat {
             return new Change(Operation.ofCode(in.readByte()), rows.read(in), readOrigin(in));
         }
     },
+    /**
+     * Each message says in its first byte which layout it has, since records in flight in an unaligned checkpoint come without a format's name.
+     * In the first layout, that byte is 0 or 1 and tells whether there is a key. The second has a marker, the timestamp and the headers before it.
+     */
     MESSAGE_V1(Message.class) {
+        private static final byte SECOND_LAYOUT = 2;
+
         @Override
         void write(Object record, RowCodec rows, DataOutputView out) throws IOException {
             Message message = (Message) record;
+            if (message.timestampMillis() != Message.NO_TIMESTAMP
+                    || !message.headers().isEmpty()) {
+                out.writeByte(SECOND_LAYOUT);
+                out.writeLong(message.timestampMillis());
+                out.writeInt(message.headers().size());
+                for (Message.Header header : message.headers()) {
+                    RowCodec.writeBytes(header.name().getBytes(UTF_8), out);
+                    writeNullable(header.value(), out);
+                }
+            }
             writeNullable(message.key(), out);
             writeNullable(message.value(), out);
             writeOrigin(message.origin(), out);
@@ -45,7 +63,16 @@ enum RecordFormat {
 
         @Override
         Object read(RowCodec rows, DataInputView in) throws IOException {
-            return new Message(readNullable(in), readNullable(in), readOrigin(in));
+            byte first = in.readByte();
+            if (first != SECOND_LAYOUT) {
+                return new Message(first == 0 ? null : RowCodec.readBytes(in), readNullable(in), readOrigin(in));
+            }
+            long timestampMillis = in.readLong();
+            List<Message.Header> headers = new ArrayList<>();
+            for (int left = in.readInt(); left > 0; left--) {
+                headers.add(new Message.Header(new String(RowCodec.readBytes(in), UTF_8), readNullable(in)));
+            }
+            return new Message(readNullable(in), readNullable(in), readOrigin(in), headers, timestampMillis);
         }
     },
     DEAD_LETTER_V1(DeadLetter.class) {
