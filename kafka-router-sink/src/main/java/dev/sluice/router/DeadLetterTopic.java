@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.util.concurrent.Futures;
 import dev.sluice.core.DeadLetter;
 import dev.sluice.core.DeadLetterDestination;
+import dev.sluice.core.Message;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -56,6 +57,11 @@ public final class DeadLetterTopic implements DeadLetterDestination {
     /** Reads a record of a dead-letter topic, as this or any earlier release wrote it. */
     public static DeadLetter read(ConsumerRecord<?, byte[]> record) throws IOException {
         return DeadLetterRecords.fromRecord(record.headers(), record.value());
+    }
+
+    /** Returns the message that a letter of the router stands for, with its own value and headers. Any other message is returned as it is. */
+    public static Message original(Message message) throws IOException {
+        return DeadLetterRecords.original(message);
     }
 
     /** Reads every committed letter in the topic, oldest first. */

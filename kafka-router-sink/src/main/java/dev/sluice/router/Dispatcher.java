@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableMap;
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.DeadLetter;
 import dev.sluice.core.ErrorBudget;
+import dev.sluice.core.Message;
 import dev.sluice.core.Origin;
 import dev.sluice.core.internal.BudgetKeeper;
 import java.io.Serializable;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes one subtask's Kafka records, and sees that none reaches the producer that Kafka would refuse on every replay. */
 final class Dispatcher<T> implements Serializable {
     private static final long serialVersionUID = 1L;
-    private static final String STAGE = "kafka-router-sink";
+    static final String STAGE = "kafka-router-sink";
 
     private final RecordParts<T> parts;
     private final TopicPolicy policy;
@@ -66,8 +67,11 @@ final class Dispatcher<T> implements Serializable {
                     reason + ". To set such records aside and go on, give the router a dead-letter topic", cause);
         }
         ProducerRecord<byte[], byte[]> original = parts.salvage(record, topic, serializer);
-        DeadLetter letter =
-                DeadLetter.of(STAGE, reason, Origin.UNKNOWN, requireNonNullElse(original.value(), new byte[0]));
+        DeadLetter letter = DeadLetter.of(
+                STAGE,
+                reason,
+                record instanceof Message message ? message.origin() : Origin.UNKNOWN,
+                requireNonNullElse(original.value(), new byte[0]));
         budget.spend(letter);
         deadLetters.inc();
         return DeadLetterRecords.toRecord(letter, original, topics.get(topic).limits());

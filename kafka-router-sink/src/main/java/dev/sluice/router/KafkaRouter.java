@@ -9,6 +9,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.sluice.core.ErrorBudget;
+import dev.sluice.core.Message;
 import dev.sluice.core.internal.Checks;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -33,13 +34,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Builds Flink's own {@link KafkaSink}, choosing each record's topic. Delivery is at least once by default. A record that cannot
- * be sent fails the job or goes to a dead-letter topic; none is dropped or renamed.
+ * be sent fails the job or goes to a dead-letter topic; none is dropped or renamed. A function of yours marks a record as
+ * such by throwing {@link dev.sluice.core.BadInputException}. Any other exception fails the job.
  *
  * <p>Rules are tried in order, and the first that matches decides. A record that none matches goes to the fallback, which is one
  * of {@link #otherwise}, {@link #topic}, {@link #topicFrom} and {@link #router}. Building connects to Kafka to check the topics.
  */
 public final class KafkaRouter<T> {
     private static final int DEFAULT_MAX_TOPICS = 1000;
+
+    private enum Tombstones {
+        UNDECIDED,
+        TO_EVERY_TOPIC,
+        FOLLOW_RULES
+    }
 
     private final ProducerSettings producer;
     private final List<SerializationSchema<T>> serializers = new ArrayList<>();
@@ -50,6 +58,7 @@ public final class KafkaRouter<T> {
     private @Nullable HeaderProvider<T> headers;
     private @Nullable SerializableFunction<T, Instant> timestamp;
     private @Nullable Rule<? super T> tombstone;
+    private Tombstones tombstones = Tombstones.UNDECIDED;
     private Set<String> allowed = Set.of();
     private int maxTopics = DEFAULT_MAX_TOPICS;
     private TopicPolicy.@Nullable Creation creation;
@@ -65,6 +74,15 @@ public final class KafkaRouter<T> {
     /** Sends text as UTF-8. */
     public static KafkaRouter<String> forStrings(String servers) {
         return forType(servers, text -> text.getBytes(UTF_8));
+    }
+
+    /** Sends messages on with their keys, values and headers. A tombstone goes to every topic that a rule or the fallback names. */
+    public static KafkaRouter<Message> forMessages(String servers) {
+        return forType(servers, Message::value)
+                .keyBytes(Message::key)
+                .headers(MessageHeaders::toKafka)
+                .tombstoneWhen(message -> message.value() == null)
+                .tombstonesToEveryTopic();
     }
 
     public static <T> KafkaRouter<T> forType(String servers, SerializationSchema<T> values) {
@@ -142,9 +160,21 @@ public final class KafkaRouter<T> {
         return this;
     }
 
-    /** Sends records that match as their key without a value. */
+    /** Sends records that match as their key without a value. With rules, also call {@link #tombstonesToEveryTopic} or {@link #tombstonesFollowRules}. */
     public KafkaRouter<T> tombstoneWhen(Rule<? super T> rule) {
         tombstone = Checks.serializable("The tombstone rule", rule);
+        return this;
+    }
+
+    /** Sends each tombstone to the topics of all rules and the fallback, since any of them may hold its key. It needs {@link #sinkTo}. */
+    public KafkaRouter<T> tombstonesToEveryTopic() {
+        tombstones = Tombstones.TO_EVERY_TOPIC;
+        return this;
+    }
+
+    /** Routes a tombstone like any other record. That is right if the rules read only what it shares with its key's earlier records. */
+    public KafkaRouter<T> tombstonesFollowRules() {
+        tombstones = Tombstones.FOLLOW_RULES;
         return this;
     }
 
@@ -214,7 +244,7 @@ public final class KafkaRouter<T> {
         return this;
     }
 
-    /** Returns the sink, which sends each record to one topic. */
+    /** Returns the sink, which sends each record to one topic. Prefer {@link #sinkTo}, which also checks that the job takes the checkpoints that the guarantee needs. */
     public KafkaSink<T> build() {
         Routing<T> routing = routing();
         checkState(
@@ -246,7 +276,15 @@ public final class KafkaRouter<T> {
         checkState(
                 fallback != null || !rules.isEmpty(),
                 "The router has nowhere to send records; add a route, or one of otherwise, topic, topicFrom and router");
-        return new Routing<>(List.copyOf(rules), everyMatch, fallback);
+        Routing<T> routing = new Routing<>(
+                List.copyOf(rules),
+                everyMatch,
+                fallback,
+                tombstones == Tombstones.TO_EVERY_TOPIC && !rules.isEmpty() ? tombstone : null);
+        checkState(
+                tombstone == null || tombstones != Tombstones.UNDECIDED || !routing.rulesChooseAmongTopics(),
+                "A rule that reads the value would send a tombstone to another topic than its key's earlier records; call tombstonesToEveryTopic(), or tombstonesFollowRules() if no rule does");
+        return routing;
     }
 
     private <R> KafkaSink<R> sink(

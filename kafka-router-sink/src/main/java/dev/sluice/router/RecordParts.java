@@ -22,6 +22,7 @@ record RecordParts<T>(
         @Nullable SerializableFunction<T, Instant> timestamp,
         @Nullable Rule<? super T> tombstone)
         implements Serializable {
+    private static final Instant LATEST_TIME = Instant.ofEpochMilli(Long.MAX_VALUE);
 
     void open(SerializationSchema.InitializationContext context) throws Exception {
         for (SerializationSchema<T> serializer : key == null ? values : Iterables.concat(values, List.of(key))) {
@@ -42,21 +43,27 @@ record RecordParts<T>(
                                 : "its serializer returned null; use tombstoneWhen if that is meant");
             }
             Long time = timestamp != null
-                    ? Long.valueOf(timestamp.apply(record).toEpochMilli())
+                    ? Long.valueOf(millisOf(timestamp.apply(record)))
                     : flinkTime != null && flinkTime >= 0 ? flinkTime : null;
             Headers recordHeaders = headers == null ? null : headers.getHeaders(record);
             return new ProducerRecord<>(topic, null, time, keyBytes, value, recordHeaders);
-        } catch (BadInputException e) {
-            throw e;
         } catch (RuntimeException e) {
-            throw new BadInputException("serializing it threw " + e, e);
+            throw UserCode.failure("Serializing", record, e);
         }
     }
 
-    /** Returns as much of an unsendable record as can be made: all of it, else its value, else its text. */
+    private static long millisOf(@Nullable Instant time) {
+        if (time == null || time.isBefore(Instant.EPOCH) || time.isAfter(LATEST_TIME)) {
+            throw new BadInputException(
+                    "its timestamp is %s, which Kafka cannot hold; give a time since 1970".formatted(time));
+        }
+        return time.toEpochMilli();
+    }
+
+    /** Returns as much of an unsendable record as can be made: all but its time, else its value, else its text. */
     ProducerRecord<byte[], byte[]> salvage(T record, String topic, int serializer) {
         try {
-            return assemble(record, topic, serializer, null);
+            return new RecordParts<>(values, key, headers, null, tombstone).assemble(record, topic, serializer, null);
         } catch (BadInputException whole) {
             try {
                 return new RecordParts<>(values, null, null, null, null).assemble(record, topic, serializer, null);

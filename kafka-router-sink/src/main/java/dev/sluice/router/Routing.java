@@ -9,9 +9,17 @@ import java.util.stream.Stream;
 import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.jspecify.annotations.Nullable;
 
-/** Decides where a record goes. */
+/**
+ * Decides where a record goes.
+ *
+ * @param toEveryTopic the records that go where any rule or the fallback would send them
+ */
 record Routing<T>(
-        List<Entry<T>> rules, boolean everyMatch, @Nullable TopicRouter<T> fallback) implements Serializable {
+        List<Entry<T>> rules,
+        boolean everyMatch,
+        @Nullable TopicRouter<T> fallback,
+        @Nullable Rule<? super T> toEveryTopic)
+        implements Serializable {
     record Entry<T>(Rule<? super T> rule, List<Route> routes) implements Serializable {}
 
     void open(SerializationSchema.InitializationContext context) throws Exception {
@@ -23,6 +31,11 @@ record Routing<T>(
     /** Returns at least one route, or throws a {@link BadInputException}. */
     List<Route> routesOf(T record) {
         try {
+            if (toEveryTopic != null && toEveryTopic.test(record)) {
+                return rules.stream()
+                        .map(Entry::routes)
+                        .reduce(fallback == null ? List.of() : fallbackOf(record), Routing::joined);
+            }
             List<Route> matched = List.of();
             for (int i = 0; i < rules.size() && (everyMatch || matched.isEmpty()); i++) {
                 if (rules.get(i).rule().test(record)) {
@@ -32,10 +45,8 @@ record Routing<T>(
                 }
             }
             return matched.isEmpty() ? fallbackOf(record) : matched;
-        } catch (BadInputException e) {
-            throw e;
         } catch (RuntimeException e) {
-            throw new BadInputException("choosing its topic threw " + e, e);
+            throw UserCode.failure("Choosing the topic of", record, e);
         }
     }
 
@@ -73,7 +84,12 @@ record Routing<T>(
 
     boolean fansOut() {
         return (everyMatch && rules.size() > 1)
+                || (toEveryTopic != null && rulesChooseAmongTopics())
                 || rules.stream().anyMatch(entry -> entry.routes().size() > 1);
+    }
+
+    boolean rulesChooseAmongTopics() {
+        return !rules.isEmpty() && (computesTopics() || declaredTopics().size() > 1);
     }
 
     boolean computesTopics() {

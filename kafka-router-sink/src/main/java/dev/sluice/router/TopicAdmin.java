@@ -18,7 +18,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
-import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.ConfigResource;
@@ -68,13 +67,7 @@ final class TopicAdmin implements AutoCloseable {
                 .values()
                 .forEach((topic, answer) -> {
                     try {
-                        Config config = await(answer);
-                        limits.put(
-                                topic.name(),
-                                new TopicLimits(
-                                        Integer.parseInt(
-                                                config.get("max.message.bytes").value()),
-                                        config.get("cleanup.policy").value().contains("compact")));
+                        limits.put(topic.name(), TopicLimits.of(await(answer)));
                     } catch (IllegalStateException e) {
                         if (e.getCause() instanceof AuthorizationException) {
                             limits.put(topic.name(), TopicLimits.KAFKAS_DEFAULTS);

@@ -2,22 +2,55 @@ package dev.sluice.router;
 
 import com.google.common.base.Utf8;
 import dev.sluice.core.BadInputException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
-/** Which records a topic takes. */
-record TopicLimits(int maxBytes, boolean needsKey) {
+/** Which records a topic takes. The last two limits are on how far a timestamp may be from the present. */
+record TopicLimits(int maxBytes, boolean needsKey, long maxMillisBehind, long maxMillisAhead) {
     /** For a topic whose settings this client may not read. */
-    static final TopicLimits KAFKAS_DEFAULTS = new TopicLimits(1 << 20, false);
+    static final TopicLimits KAFKAS_DEFAULTS =
+            new TopicLimits(1 << 20, false, Long.MAX_VALUE, Duration.ofHours(1).toMillis());
 
     /** The most that Kafka adds for a batch of one record, and for each header. */
     private static final int RECORD_OVERHEAD = 97;
 
     private static final int HEADER_OVERHEAD = 10;
 
+    private static final String BEHIND = "message.timestamp.before.max.ms";
+    private static final String AHEAD = "message.timestamp.after.max.ms";
+
+    static TopicLimits of(Config topic) {
+        return new TopicLimits(
+                Integer.parseInt(topic.get("max.message.bytes").value()),
+                topic.get("cleanup.policy").value().contains("compact"),
+                timeLimit(topic, BEHIND),
+                timeLimit(topic, AHEAD));
+    }
+
+    /** Brokers before Kafka 3.6 have one setting for both directions, and brokers since 4.0 lack it. */
+    private static long timeLimit(Config topic, String setting) {
+        ConfigEntry type = topic.get("message.timestamp.type");
+        if (type != null && "LogAppendTime".equals(type.value())) {
+            return Long.MAX_VALUE;
+        }
+        return Stream.of(setting, "message.timestamp.difference.max.ms")
+                .map(topic::get)
+                .filter(Objects::nonNull)
+                .mapToLong(entry -> Long.parseLong(entry.value()))
+                .filter(millis -> millis != Long.MAX_VALUE)
+                .findFirst()
+                .orElse(Long.MAX_VALUE);
+    }
+
     TopicLimits atMost(int bytes) {
-        return new TopicLimits(Math.min(maxBytes, bytes), needsKey);
+        return new TopicLimits(Math.min(maxBytes, bytes), needsKey, maxMillisBehind, maxMillisAhead);
     }
 
     void check(ProducerRecord<byte[], byte[]> record) {
@@ -30,6 +63,26 @@ record TopicLimits(int maxBytes, boolean needsKey) {
         if (needsKey && record.key() == null) {
             throw new BadInputException(
                     "it has no key, and topic '%s' is compacted; give it one".formatted(record.topic()));
+        }
+        if (record.timestamp() != null) {
+            checkTime(record.timestamp(), record.topic());
+        }
+    }
+
+    /** The broker would refuse the whole batch for one such record. */
+    private void checkTime(long timestamp, String topic) {
+        long millisAhead = timestamp - System.currentTimeMillis();
+        boolean ahead = millisAhead > 0;
+        long limit = ahead ? maxMillisAhead : maxMillisBehind;
+        if (Math.abs(millisAhead) > limit) {
+            throw new BadInputException(
+                    "its timestamp is %s, and topic '%s' allows only %d ms %s now; correct the time, or raise the topic's %s"
+                            .formatted(
+                                    Instant.ofEpochMilli(timestamp),
+                                    topic,
+                                    limit,
+                                    ahead ? "after" : "before",
+                                    ahead ? AHEAD : BEHIND));
         }
     }
 

@@ -14,7 +14,7 @@ public abstract class TopicRouter<T> implements Serializable {
     /** Runs once in each subtask, before the first record. */
     protected void open(SerializationSchema.InitializationContext context) throws Exception {}
 
-    /** Returns a record's topics; several need {@link KafkaRouter#sinkTo}. With none, or an exception, the record cannot be sent. */
+    /** Returns a record's topics; several need {@link KafkaRouter#sinkTo}. With none, or a {@code BadInputException}, the record cannot be sent. */
     protected abstract List<? extends @Nullable String> topicsOf(T record);
 
     /** Returns the topics to check when the sink is built. Others may be returned by {@link #topicsOf} all the same. */

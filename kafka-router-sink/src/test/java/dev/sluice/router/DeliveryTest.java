@@ -10,6 +10,9 @@ import dev.sluice.testkit.LocalFlink;
 import dev.sluice.testkit.Names;
 import dev.sluice.testkit.TestInput;
 import dev.sluice.testkit.TestKafka;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Properties;
@@ -101,6 +104,16 @@ class DeliveryTest extends RouterTestBase {
         router().topic(main).exactlyOnce(env, "p").build();
         assertThatThrownBy(() -> router().topic(other).exactlyOnce(env, "p").build())
                 .hasMessageContaining("prefix 'p'");
+    }
+
+    @Test
+    void theManualFirstShowsTheWayThatChecksForCheckpoints() throws IOException {
+        String manual = Files.readString(Path.of("../docs/kafka-router-sink.md"));
+        int start = manual.indexOf("```java");
+
+        assertThat(manual.substring(start, manual.indexOf("```\n", start)))
+                .contains(".sinkTo(lines)")
+                .doesNotContain("build()");
     }
 
     @Test

@@ -2,7 +2,6 @@ package dev.sluice.router;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sluice.testkit.Await;
 import dev.sluice.testkit.LocalFlink;
 import dev.sluice.testkit.Names;
 import dev.sluice.testkit.Servers;
@@ -56,13 +55,7 @@ abstract class RouterTestBase {
 
     String topicWith(String setting, String value) throws Exception {
         String topic = Names.unique("special");
-        kafka.admin()
-                .createTopics(List.of(new NewTopic(topic, 1, (short) 1).configs(Map.of(setting, value))))
-                .all()
-                .get();
-        Await.until(
-                "the topic is known",
-                () -> kafka.admin().listTopics().names().get().contains(topic));
+        kafka.createTopics(List.of(new NewTopic(topic, 1, (short) 1).configs(Map.of(setting, value))));
         return topic;
     }
 }

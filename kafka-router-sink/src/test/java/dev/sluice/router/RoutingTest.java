@@ -101,6 +101,22 @@ class RoutingTest extends RouterTestBase {
     }
 
     @Test
+    void withRulesTheUserChoosesWhereTombstonesGo() throws Exception {
+        KafkaRouter<String> router = router().route(Rule.startsWith("a"), main)
+                .otherwise(other)
+                .key(text -> text.substring(1))
+                .tombstoneWhen(Rule.startsWith("-"));
+        assertThatThrownBy(router::build).hasMessageContaining("tombstonesToEveryTopic()");
+        assertThatThrownBy(router.tombstonesToEveryTopic()::build).hasMessageContaining("call sinkTo(stream)");
+
+        fanOut(router, "a1", "-1");
+        send(router.tombstonesFollowRules(), "-2");
+
+        assertThat(values(main)).containsExactly("a1", null);
+        assertThat(kafka.read(other)).map(ConsumerRecord::key).containsExactly("1", "2");
+    }
+
+    @Test
     void keysHeadersTimestampsAndTombstonesArriveInACreatedTopic() throws Exception {
         String created = Names.unique("created");
         Instant time = Instant.now().truncatedTo(ChronoUnit.SECONDS);

@@ -11,6 +11,7 @@ import dev.sluice.core.Origin;
 import dev.sluice.testkit.LocalFlink;
 import dev.sluice.testkit.Names;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,8 +19,10 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.assertj.core.api.InstanceOfAssertFactories;
@@ -27,11 +30,12 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag(LocalFlink.EVERY_FLINK)
 class UnsendableTest extends RouterTestBase {
     private static String fail() {
-        throw new IllegalStateException("broken");
+        throw new BadInputException("broken");
     }
 
     private static byte[] bytes(String text) {
@@ -43,8 +47,8 @@ class UnsendableTest extends RouterTestBase {
             delimiter = '|',
             value = {
                 "no rule|no rule matches it",
-                "selector throws|choosing its topic threw java.lang.IllegalStateException: broken",
-                "serializer throws|serializing it threw java.lang.IllegalStateException: broken",
+                "selector throws|cannot be sent: broken",
+                "serializer throws|cannot be sent: broken",
                 "serializer gives null|its serializer returned null",
                 "null topic|its topic is null",
                 "illegal topic|is not a topic's name",
@@ -53,7 +57,8 @@ class UnsendableTest extends RouterTestBase {
                 "missing topic|does not exist",
                 "oversized|bytes, and topic",
                 "keyless for a compacted topic|is compacted",
-                "negative timestamp|Invalid timestamp"
+                "negative timestamp|its timestamp is 1969",
+                "future timestamp|message.timestamp.after.max.ms"
             })
     void goesToTheDeadLetterTopicBetweenGoodRecords(String kind, String cause) throws Exception {
         String good = main;
@@ -81,6 +86,8 @@ class UnsendableTest extends RouterTestBase {
             case "negative timestamp" ->
                 router.topic(good)
                         .timestamp(text -> text.equals("bad") ? Instant.EPOCH.minusSeconds(1) : Instant.now());
+            case "future timestamp" ->
+                router.topic(good).timestamp(text -> Instant.now().plusSeconds(text.equals("bad") ? 7200 : 0));
             default -> router.topic(good);
         }
         String dead = kafka.newTopic("dead", 1);
@@ -100,6 +107,46 @@ class UnsendableTest extends RouterTestBase {
             letters.add(DeadLetterTopic.read(record));
         }
         return letters;
+    }
+
+    private static byte[] outage() {
+        throw new UncheckedIOException(new IOException("the registry is down"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"serializer", "rule"})
+    void aFailureThatIsNotTheRecordsFaultMakesNoDeadLetter(String part) {
+        KafkaRouter<String> router = part.equals("rule")
+                ? router().route(text -> outage().length > 0, main)
+                : KafkaRouter.<String>forType(kafka.servers(), text -> outage()).topic(main);
+
+        assertThatThrownBy(() -> fanOut(router.deadLetterTopic(other), "good"))
+                .hasStackTraceContaining("the registry is down")
+                .hasStackTraceContaining("'good'");
+        assertThat(values(other)).isEmpty();
+    }
+
+    @Test
+    void aTopicThatStampsRecordsItselfTakesAnyTimestamp() throws Exception {
+        String stamping = topicWith("message.timestamp.type", "LogAppendTime");
+
+        send(router().topic(stamping).timestamp(text -> Instant.now().plusSeconds(7200)), "ahead");
+
+        assertThat(values(stamping)).containsExactly("ahead");
+    }
+
+    @Test
+    @Tag("slow")
+    void onlyTheFirstHundredTopicsGetMetricsOfTheirOwn() throws Exception {
+        List<String> topics =
+                IntStream.range(0, 103).mapToObj(i -> main + "-" + i).toList();
+        kafka.createTopics(
+                topics.stream().map(topic -> new NewTopic(topic, 1, (short) 1)).toList());
+
+        send(router().topicFrom(text -> text), topics.toArray(String[]::new));
+
+        assertThat(metrics.sum("records")).isEqualTo(100);
+        assertThat(metrics.sum("recordsToOtherTopics")).isEqualTo(3);
     }
 
     @Test
