@@ -1,56 +1,88 @@
 package dev.sluice.cdc;
 
 import dev.sluice.core.Message;
-import dev.sluice.core.Origin;
-import dev.sluice.core.SluiceTypes;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.connector.kafka.source.KafkaSource;
 import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
-import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
-import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
-import org.apache.flink.util.Collector;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.OffsetResetStrategy;
+import org.apache.flink.streaming.api.datastream.DataStreamSource;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.jspecify.annotations.Nullable;
 
-/** Reads Kafka records as {@link Message}s that know their topic, partition and offset. Needs {@code flink-connector-kafka}. */
+/**
+ * Reads Kafka records as {@link Message}s that know their topic, partition and offset. Needs {@code flink-connector-kafka}.
+ *
+ * <p>A source starts from its group's offsets or else the earliest, commits offsets on checkpoints, and reads only committed
+ * transactions. If messages were deleted before it read them, it fails, unless {@code auto.offset.reset} is {@code earliest}.
+ */
 public final class KafkaMessages {
-    private KafkaMessages() {}
+    private final List<String> topics;
+    private final Map<String, String> properties = new HashMap<>();
+    private boolean stopAtEnd;
+    private @Nullable String formerGroup;
 
-    /**
-     * Returns Flink's own builder, set to start from the group's offsets or else the earliest, to commit offsets on
-     * checkpoints, and to read only committed transactions.
-     */
+    private KafkaMessages(String servers, String group, List<String> topics) {
+        this.topics = topics;
+        properties.put(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG, servers);
+        properties.put(ConsumerConfig.GROUP_ID_CONFIG, group);
+        properties.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+    }
+
+    public static KafkaMessages of(String servers, String group, String... topics) {
+        return new KafkaMessages(servers, group, List.of(topics));
+    }
+
+    /** Returns Flink's own builder with these defaults, for what else it offers. Bound a source with {@link #stopAtEnd} instead, since Flink's never ends once it is restored. */
     public static KafkaSourceBuilder<Message> source(String servers, String group, String... topics) {
-        return KafkaSource.<Message>builder()
-                .setBootstrapServers(servers)
-                .setGroupId(group)
+        StartingOffsets start = new StartingOffsets();
+        return of(servers, group, topics).flinksBuilder(start, new MessageDeserializer(start, List.of(topics)));
+    }
+
+    /** Sets a property of Kafka's consumer or of Flink's source. */
+    public KafkaMessages set(String property, String value) {
+        properties.put(property, value);
+        return this;
+    }
+
+    /** Ends at the offsets that are the latest when the job starts or resumes. */
+    public KafkaMessages stopAtEnd() {
+        stopAtEnd = true;
+        return this;
+    }
+
+    /** Names the group that the job had when Flink's own source saved its state. That state leaves some partitions' positions to the group. */
+    public KafkaMessages formerGroup(String group) {
+        formerGroup = group;
+        return this;
+    }
+
+    /** Returns the source, which also resumes from the state of Flink's own. */
+    public Source<Message, ?, ?> build() {
+        StartingOffsets start = new StartingOffsets();
+        KafkaSource<Message> kafka =
+                flinksBuilder(start, new MessageDeserializer(start, List.of())).build();
+        KafkaOffsets offsets = start.offsets();
+        String former = formerGroup != null ? formerGroup : offsets.group();
+        return stopAtEnd
+                ? new KafkaMessageSource.ToEnd(kafka, offsets, former, topics)
+                : new KafkaMessageSource.Endless(kafka, offsets, former);
+    }
+
+    /** Adds the source to a job, without watermarks. */
+    public DataStreamSource<Message> read(StreamExecutionEnvironment env) {
+        return env.fromSource(build(), WatermarkStrategy.noWatermarks(), "Kafka " + String.join(", ", topics));
+    }
+
+    private KafkaSourceBuilder<Message> flinksBuilder(StartingOffsets start, MessageDeserializer deserializer) {
+        KafkaSourceBuilder<Message> source = KafkaSource.<Message>builder()
                 .setTopics(topics)
-                .setDeserializer(new Deserializer())
-                .setStartingOffsets(committedOrEarliest())
-                .setProperty("isolation.level", "read_committed");
-    }
-
-    @SuppressWarnings("deprecation") // The connector takes nothing else.
-    private static OffsetsInitializer committedOrEarliest() {
-        return OffsetsInitializer.committedOffsets(OffsetResetStrategy.EARLIEST);
-    }
-
-    private static final class Deserializer implements KafkaRecordDeserializationSchema<Message> {
-        private static final long serialVersionUID = 1L;
-
-        static {
-            KafkaShutdown.prepare();
-        }
-
-        @Override
-        public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<Message> out) {
-            out.collect(new Message(
-                    record.key(), record.value(), Origin.kafka(record.topic(), record.partition(), record.offset())));
-        }
-
-        @Override
-        public TypeInformation<Message> getProducedType() {
-            return SluiceTypes.messages();
-        }
+                .setDeserializer(deserializer)
+                .setStartingOffsets(start);
+        properties.forEach(source::setProperty);
+        return source;
     }
 }
