@@ -1,21 +1,27 @@
 package dev.sluice.cli;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Stopwatch;
+import dev.sluice.examples.ConsumerGroup;
 import dev.sluice.examples.Job;
+import dev.sluice.examples.KuduJob;
 import dev.sluice.examples.Program;
 import dev.sluice.examples.settings.Settings;
 import dev.sluice.testkit.LocalFlink;
 import dev.sluice.testkit.TestMetrics;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.core.execution.JobClient;
 import picocli.CommandLine;
 
@@ -24,28 +30,49 @@ final class LocalRun {
     private static final boolean ON_TERMINAL = CommandLine.Help.Ansi.AUTO.enabled();
     private static final Duration STATUS_INTERVAL = Duration.ofSeconds(ON_TERMINAL ? 1 : 5);
 
-    private final Job job;
+    private final Program program;
     private final Settings settings;
     private final SavedState state;
     private final PrintWriter err;
     private final TestMetrics metrics = new TestMetrics();
 
-    LocalRun(Job job, Settings settings, SavedState state, PrintWriter err) {
-        this.job = job;
+    LocalRun(Program program, Settings settings, SavedState state, PrintWriter err) {
+        this.program = program;
         this.settings = settings;
         this.state = state;
         this.err = err;
     }
 
     /** Runs until the input ends, the job fails or the future completes. */
-    void until(CompletableFuture<?> stop) throws Exception {
+    void until(Job job, CompletableFuture<?> stop) throws Exception {
+        Configuration flink = configuration();
+        state.resumePoint(flink).ifPresent(checkpoint -> {
+            flink.set(StateRecoveryOptions.SAVEPOINT_PATH, checkpoint);
+            announceResumption();
+        });
+        JobClient running = job.defined(flink, settings).executeAsync(job.name());
+        err.println("Running " + job.name()
+                + ConsumerGroup.inUse(job, settings)
+                        .map(" in the consumer group "::concat)
+                        .orElse("") + ". Ctrl-C stops it.");
+        follow(running, stop);
+        finish();
+    }
+
+    /** Returns Flink's options for a job that reports to this run and keeps its checkpoints in the state folder. */
+    Configuration configuration() {
         Configuration flink = Program.locally(settings);
         Splitter.on('\n').withKeyValueSeparator('=').split(metrics.setting()).forEach(flink::setString);
-        if (state.configure(flink)) {
-            err.println("Resuming where the last run stopped. To start without its state, delete " + state.folder());
-        }
-        JobClient running = job.defined(flink, settings).executeAsync(job.name());
-        err.println("Running " + job.name() + ". Ctrl-C stops it.");
+        state.configure(flink);
+        return flink;
+    }
+
+    void announceResumption() {
+        err.println("Resuming where the last run stopped. To start without its state, delete " + state.folder());
+    }
+
+    /** Shows the job's status until it ends or fails, or until the future completes and it has stopped with a savepoint. */
+    void follow(JobClient running, CompletableFuture<?> stop) throws ExecutionException, InterruptedException {
         CompletableFuture<JobExecutionResult> result = running.getJobExecutionResult();
         showStatusUntil(CompletableFuture.anyOf(result, stop));
         if (!result.isDone()) {
@@ -55,19 +82,39 @@ final class LocalRun {
                     running, "the job has stopped", () -> result.isDone() || state.tryToStop(running));
         }
         result.get();
-        if (metrics.sum("deadLetters") > 0) {
+    }
+
+    /** Says how the run ended, and fails it if all of its input was bad, which points to a wrong setting. */
+    void finish() throws IOException {
+        long letters = metrics.sum("deadLetters");
+        if (letters > 0 && program instanceof Job) {
             err.println("Some input was set aside. To see it, give the same settings to: sluice dead-letters list "
-                    + job.name());
+                    + program.name());
         }
         if (state.isSaved()) {
             err.println("Stopped. The same command resumes from here.");
         } else {
             state.discard();
         }
+        checkState(
+                letters == 0 || goodInputs() > 0,
+                "Nothing was written, and all input was bad: %s. Read their reasons, correct the settings or the feed, and replay them",
+                Counts.of(letters, "dead letter"));
+    }
+
+    private long goodInputs() {
+        // A router's dead letters count as sent too, so what it routed is told by its own counters.
+        long written = program instanceof Job && !(program instanceof KuduJob)
+                ? metrics.sum("records") + metrics.sum("recordsToOtherTopics")
+                : metrics.sum("numRecordsSend");
+        return written
+                + Stream.of("skippedLines", "tombstones", "staleChanges")
+                        .mapToLong(metrics::sum)
+                        .sum();
     }
 
     private void showStatusUntil(CompletableFuture<?> end) throws ExecutionException, InterruptedException {
-        long before = 0;
+        long before = metrics.sum("numRecordsSend");
         for (boolean ended = false; !ended; ) {
             Stopwatch elapsed = Stopwatch.createStarted();
             ended = endsWithinInterval(end);

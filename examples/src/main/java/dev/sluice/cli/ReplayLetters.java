@@ -1,9 +1,12 @@
 package dev.sluice.cli;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import dev.sluice.examples.DeadLetters;
 import dev.sluice.examples.KuduJob;
 import dev.sluice.examples.Replay;
 import dev.sluice.examples.settings.Settings;
+import java.util.Locale;
 import picocli.CommandLine.Option;
 
 /** {@code sluice dead-letters replay JOB}. */
@@ -11,20 +14,59 @@ final class ReplayLetters extends ProgramCommand<KuduJob> {
     @Option(names = "--yes", description = "Writes the changes. Without it, the command only says what it would do.")
     boolean confirmed;
 
+    @Option(
+            names = "--force",
+            description = "Also writes a change when it cannot be known whether its row has changed since.")
+    boolean force;
+
     ReplayLetters(KuduJob job) {
         super(job);
     }
 
     @Override
     void perform(Settings settings) throws Exception {
-        Replay replay = new Replay(program, settings, DeadLetters.read(settings.valid()));
-        out().println("""
-The dead letters hold %d changes, which are applied as if they arrived now, even with a version column. Each overwrites
-what newer changes left in its row: it can bring back a row that was deleted since, or delete one that was added since.
-The letters stay where they are, so a second replay applies them again.""".formatted(replay.changes()));
+        Replay replay =
+                new Replay(program, settings, DeadLetters.read(settings.valid()), SavedState.root(settings), force);
         if (confirmed) {
             replay.write();
         }
-        out().println(confirmed ? "Written." : "Nothing was written; add --yes to go ahead.");
+        replay.findings()
+                .forEach(finding -> out().println(
+                                label(finding.obstacle()) + finding.origin().locate(finding.reason())));
+        long notKnown = count(replay, Replay.Obstacle.NOT_KNOWN);
+        long stillBad = count(replay, Replay.Obstacle.STILL_BAD);
+        out().println(String.format(
+                Locale.ROOT,
+                "%s %s, %,d passed over, %,d not known, %,d still bad, %,d replayed before.",
+                Counts.of(replay.changes(), "change"),
+                confirmed ? "written" : "to write",
+                count(replay, Replay.Obstacle.CHANGED_SINCE),
+                notKnown,
+                stillBad,
+                replay.replayedBefore()));
+        if (!confirmed) {
+            out().println("Nothing was written; add --yes to go ahead.");
+        }
+        checkState(
+                notKnown + stillBad == 0,
+                "Some letters are left.%s%s",
+                notKnown == 0
+                        ? ""
+                        : " To write those that are not known, at the risk of undoing newer changes, add --force.",
+                stillBad == 0 ? "" : " Correct those that are still bad in a copy from 'dead-letters list --json'.");
+    }
+
+    private static long count(Replay replay, Replay.Obstacle obstacle) {
+        return replay.findings().stream()
+                .filter(finding -> finding.obstacle() == obstacle)
+                .count();
+    }
+
+    private static String label(Replay.Obstacle obstacle) {
+        return switch (obstacle) {
+            case CHANGED_SINCE -> "Passed over: ";
+            case NOT_KNOWN -> "Not known: ";
+            case STILL_BAD -> "Still bad: ";
+        };
     }
 }

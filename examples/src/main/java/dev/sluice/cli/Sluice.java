@@ -65,6 +65,9 @@ public final class Sluice {
     }
 
     private static int report(Exception failure, CommandLine command, CommandLine.ParseResult call) {
+        if (failure instanceof Interrupted) {
+            return Interrupted.EXIT_STATUS;
+        }
         LoggerFactory.getLogger(Sluice.class).error("The command failed", failure);
         command.getErr().println("sluice: " + Failures.explain(failure));
         if (failure instanceof WrongSetting) {

@@ -6,7 +6,6 @@ import java.util.concurrent.CompletableFuture;
 
 /** Turns the first Ctrl-C into a request. A shutdown hook would race with Flink's own, which take the job's files away. */
 final class StopSignal {
-    private static final int INTERRUPTED = 130;
 
     private StopSignal() {}
 
@@ -18,7 +17,7 @@ final class StopSignal {
         Class<?> handlerType = Class.forName("sun.misc.SignalHandler");
         Object handler = Reflection.newProxy(handlerType, (proxy, method, arguments) -> {
             if (!stop.complete(true)) {
-                System.exit(INTERRUPTED);
+                System.exit(Interrupted.EXIT_STATUS);
             }
             return null;
         });

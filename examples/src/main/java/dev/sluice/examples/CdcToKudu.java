@@ -10,10 +10,10 @@ import dev.sluice.core.Message;
 import dev.sluice.core.internal.Parsers;
 import dev.sluice.examples.settings.Setting;
 import dev.sluice.examples.settings.Settings;
-import dev.sluice.kudu.internal.KuduConnection;
 import dev.sluice.sink.KuduSink;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -27,8 +27,7 @@ public final class CdcToKudu implements KuduJob {
     private static final Setting<Integer> KEY_COLUMNS = Setting.of(
                     "kudu.table.keynums", "How many columns the table's key has. It is only checked.")
             .as(Parsers::count);
-    private static final Setting<String> FILES =
-            Setting.of("files.path", "A file or folder to read in name order, instead of Kafka.");
+    static final Setting<String> FILES = Setting.of("files.path", "A file or folder to read, instead of Kafka.");
     private static final Setting<Duration> WATCH = Setting.of(
                     "files.watch-interval", "How often to look for new files; without it, the job ends after the last.")
             .as(Parsers::duration);
@@ -69,9 +68,7 @@ public final class CdcToKudu implements KuduJob {
         if (!settings.isGiven(TABLE)
                 && checkup.attempt(() -> CdcSettings.parser(settings).linesNameTheirTable())
                         .orElse(true)) {
-            checkup.verify(() -> checkup.subject("tables at "
-                    + KuduConnection.briefly(
-                            KuduOutput.cluster(settings), kudu -> kudu.client().getClusterId())));
+            checkup.verify(() -> checkup.subject("tables at " + KuduOutput.clusterId(settings)));
             return;
         }
         KuduOutput.check(checkup, TABLE).ifPresent(table -> {
@@ -87,13 +84,25 @@ public final class CdcToKudu implements KuduJob {
     }
 
     @Override
+    public List<String> outputs(Settings settings) {
+        Stream<String> choiceOfTables = settings.family(Setting.of("cdc.*", "")).entrySet().stream()
+                .filter(setting -> setting.getKey().equals("include-tables")
+                        || setting.getKey().startsWith("table."))
+                .map(setting -> setting.getKey() + "=" + setting.getValue());
+        return Stream.concat(
+                        Stream.of(settings.find(TABLE).orElse("tables"), KuduOutput.clusterId(settings)),
+                        choiceOfTables)
+                .toList();
+    }
+
+    @Override
     public void define(StreamExecutionEnvironment env, Settings settings) {
         write(read(env, settings), settings);
     }
 
     DataStream<Change> read(StreamExecutionEnvironment env, Settings settings) {
         if (!settings.isGiven(FILES)) {
-            DataStream<Message> messages = KafkaInput.read(env, this, settings);
+            DataStream<Message> messages = CompactedTopics.demandChoice(KafkaInput.read(env, this, settings), settings);
             return DeadLetters.applyTo(parser(settings), settings).build().parse(messages);
         }
         CdcParser parser = DeadLetters.applyTo(parser(settings), settings).build();

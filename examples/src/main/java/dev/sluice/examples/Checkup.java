@@ -83,8 +83,12 @@ public final class Checkup {
     }
 
     void mode(Setting<?> setting) {
-        attempt(() -> modes.add(setting.key() + "="
-                + settings.find(setting).map(String::valueOf).orElse("")));
+        verify(() ->
+                mode(setting.key(), settings.find(setting).map(String::valueOf).orElse("")));
+    }
+
+    void mode(String name, String value) {
+        modes.add(name + "=" + value);
     }
 
     void subject(String name) {

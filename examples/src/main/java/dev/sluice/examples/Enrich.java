@@ -101,6 +101,11 @@ public final class Enrich implements KuduJob {
     }
 
     @Override
+    public List<String> outputs(Settings settings) {
+        return List.of(settings.get(RESULT_TABLE), KuduOutput.clusterId(settings));
+    }
+
+    @Override
     public void define(StreamExecutionEnvironment env, Settings settings) {
         DataStream<Change> events =
                 DeadLetters.applyTo(parser(settings), settings).build().parse(KafkaInput.read(env, this, settings));

@@ -1,8 +1,6 @@
 package dev.sluice.examples;
 
-import dev.sluice.examples.settings.Setting;
 import dev.sluice.examples.settings.Settings;
-import java.nio.file.Path;
 import java.util.List;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
@@ -10,18 +8,11 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** An example job on Flink's DataStream API. */
 public interface Job extends Program {
-    Setting<Path> STATE_FOLDER = Setting.of(
-                    "job.state-folder",
-                    "Where a local run keeps what it resumes from; by default ~/.local/state/sluice.")
-            .as(Path::of);
-
     /** Adds the job's operators to the environment. */
     void define(StreamExecutionEnvironment env, Settings settings);
 
-    @Override
-    default List<Setting<?>> settings() {
-        return Setting.concat(Program.super.settings(), List.of(STATE_FOLDER));
-    }
+    /** Returns what tells this job's output from that of another on the same input. The first is the name that a person knows it by. */
+    List<String> outputs(Settings settings);
 
     @Override
     default void rehearse(Settings settings) {

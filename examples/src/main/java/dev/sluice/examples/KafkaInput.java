@@ -8,9 +8,6 @@ import dev.sluice.examples.settings.Settings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
-import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -23,12 +20,12 @@ final class KafkaInput {
             .alsoCalled("kakfa.topic.name")
             .as(Parsers::list);
     static final Setting<String> GROUP = Setting.of(
-                    "kafka.group", "The consumer group; by default the job's name after sluice-.")
+                    "kafka.group", "The consumer group; by default one that belongs to the job's outputs.")
             .alsoCalled("kakfa.group.name");
     static final Setting<Boolean> STOP_AT_END = Setting.of(
                     "kafka.stop-at-end",
                     "false",
-                    "Whether to stop at the offsets that are the latest when the job starts.")
+                    "Whether to stop at the offsets that are the latest when the job starts or resumes.")
             .as(Parsers::flag);
     static final Setting<String> CLIENT =
             Setting.of("kafka.client.*", "Any setting of Kafka's clients, as in kafka.client.security.protocol.");
@@ -51,18 +48,15 @@ final class KafkaInput {
     }
 
     static DataStream<Message> read(StreamExecutionEnvironment env, Job job, Settings settings) {
-        KafkaSourceBuilder<Message> source = KafkaMessages.source(
-                settings.get(SERVERS),
-                settings.find(GROUP).orElse("sluice-" + job.name()),
-                settings.get(TOPIC).toArray(String[]::new));
-        settings.family(CLIENT).forEach(source::setProperty);
+        KafkaMessages source = KafkaMessages.of(
+                        settings.get(SERVERS),
+                        ConsumerGroup.of(job, settings),
+                        settings.get(TOPIC).toArray(String[]::new))
+                .formerGroup(ConsumerGroup.former(job, settings));
+        settings.family(CLIENT).forEach(source::set);
         if (settings.get(STOP_AT_END)) {
-            source.setBounded(OffsetsInitializer.latest());
+            source.stopAtEnd();
         }
-        return env.fromSource(
-                        source.build(),
-                        WatermarkStrategy.noWatermarks(),
-                        "Kafka " + String.join(", ", settings.get(TOPIC)))
-                .uid("kafka-source");
+        return source.read(env).uid("kafka-source");
     }
 }

@@ -5,6 +5,7 @@ import dev.sluice.core.internal.Parsers;
 import dev.sluice.examples.settings.Setting;
 import dev.sluice.examples.settings.Settings;
 import dev.sluice.kudu.KuduCluster;
+import dev.sluice.kudu.internal.KuduConnection;
 import dev.sluice.sink.KuduSinkBuilder;
 import java.time.Duration;
 import java.util.List;
@@ -38,6 +39,11 @@ final class KuduOutput {
         return settings.isGiven(PRINCIPAL) || settings.isGiven(KEYTAB)
                 ? kudu.withKeytab(settings.get(PRINCIPAL), settings.get(KEYTAB))
                 : kudu;
+    }
+
+    /** Returns what identifies the cluster even after its masters have moved. A Kudu before 1.14 has no id. */
+    static String clusterId(Settings settings) {
+        return KuduConnection.briefly(cluster(settings), kudu -> kudu.client().getClusterId());
     }
 
     /** Checks the table that the job writes, and returns it if it exists. */

@@ -4,6 +4,7 @@ import dev.sluice.core.internal.Parsers;
 import dev.sluice.examples.settings.Setting;
 import dev.sluice.examples.settings.Settings;
 import dev.sluice.testkit.LocalFlink;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -24,6 +25,10 @@ public interface Program {
     Setting<Integer> WEB_UI_PORT = Setting.of(
                     "job.web-ui-port", "For a local run, the loopback port of Flink's web UI.")
             .as(Parsers::count);
+    Setting<Path> STATE_FOLDER = Setting.of(
+                    "job.state-folder",
+                    "Where a local run keeps what it resumes from; by default ~/.local/state/sluice.")
+            .as(Path::of);
     Setting<String> FLINK = Setting.of("flink.*", "Any option of Flink, as in flink.execution.checkpointing.timeout.");
 
     /** Returns the name that the commands take. */
@@ -46,7 +51,8 @@ public interface Program {
     }
 
     default List<Setting<?>> settings() {
-        return Setting.concat(ownSettings(), List.of(PARALLELISM, CHECKPOINT_INTERVAL, WEB_UI_PORT, FLINK));
+        return Setting.concat(
+                ownSettings(), List.of(PARALLELISM, CHECKPOINT_INTERVAL, WEB_UI_PORT, STATE_FOLDER, FLINK));
     }
 
     /** Returns Flink's options for a program that a cluster runs. */

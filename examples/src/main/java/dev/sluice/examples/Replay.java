@@ -1,153 +1,229 @@
 package dev.sluice.examples;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
-import com.google.common.base.CharMatcher;
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Lists;
 import dev.sluice.cdc.ChangeReader;
-import dev.sluice.core.BadInputException;
 import dev.sluice.core.Change;
 import dev.sluice.core.DeadLetter;
-import dev.sluice.core.Message;
 import dev.sluice.core.Origin;
-import dev.sluice.core.SchemaProvider;
-import dev.sluice.core.SluiceTypes;
-import dev.sluice.core.TableSchema;
+import dev.sluice.examples.LetterChanges.Held;
 import dev.sluice.examples.settings.Settings;
-import dev.sluice.sink.KuduSink;
-import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.CoreOptions;
-import org.apache.flink.configuration.RestartStrategyOptions;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
-/** A job's dead letters as changes again, in the order of their input. */
+/**
+ * Applies a job's dead letters without undoing anything newer. It needs two witnesses that a row has not changed since its letter. The job's
+ * input shows even a delete of a row that the letter kept from existing, and Kudu's history shows other writers.
+ */
 public final class Replay {
-    private static final String PARSER = "cdc-parser";
-    private static final String SINK = "kudu-sink";
+    /** A row that keeps changing for so many rounds is soon overwritten by the running job itself. */
+    private static final int MAX_ROUNDS_TO_CATCH_UP = 5;
 
-    /** Changes that follow one another and enter the job at the same place. */
-    private record Run(boolean processed, List<Change> changes) {}
+    /** Why a letter is not applied. */
+    public enum Obstacle {
+        CHANGED_SINCE,
+        NOT_KNOWN,
+        STILL_BAD
+    }
 
-    private final KuduJob job;
-    private final Settings settings;
-    private final Deque<Run> runs = new ArrayDeque<>();
+    public record Finding(Obstacle obstacle, Origin origin, String reason) {}
 
-    /** Reads every letter before anything is written, and throws if one is still bad. */
-    public Replay(KuduJob job, Settings settings, List<DeadLetter> letters) {
-        this.job = job;
-        this.settings = settings;
-        Supplier<ChangeReader> reader = Suppliers.memoize(() -> {
-            checkArgument(
-                    !CdcSettings.hasHeader(settings),
-                    "A dead letter lacks its file's header; name the columns with cdc.columns, and set cdc.header=false");
-            return job.parser(settings).build().newReader().refusingLoneOldImages();
-        });
-        Map<String, TableSchema> schemas = new HashMap<>();
-        SchemaProvider kudu = table ->
-                schemas.computeIfAbsent(table, KuduOutput.cluster(settings).schemas()::schemaOf);
-        for (Deque<DeadLetter> rest = new ArrayDeque<>(inInputOrder(letters)); !rest.isEmpty(); ) {
-            DeadLetter letter = rest.remove();
-            switch (letter.stage()) {
-                case PARSER -> parse(reader.get(), letter, rest);
-                case SINK -> add(job.processes(), changeOf(letter, kudu), letter.origin());
-                default ->
-                    throw stillBad(letter.origin(), "it is from " + letter.stage() + ", which this job does not have");
+    private final ReplayWriter writer;
+    private final ChangeOrder order;
+    private final ReplayLog log;
+    private final PastInput input;
+    private final Supplier<ChangeReader> reader;
+    private final List<Held> toWrite = new ArrayList<>();
+    private final List<Finding> findings = new ArrayList<>();
+
+    /** For each row that a letter names, the change that wins in each partition, or in the files. */
+    private final Map<List<Object>, Map<List<Object>, Change>> newest = new HashMap<>();
+
+    private boolean someInputIsUnreadable;
+    private int replayedBefore;
+
+    /**
+     * Decides about every letter, and writes nothing.
+     *
+     * @param force whether to write a change although it cannot be known that its row is unchanged
+     */
+    public Replay(KuduJob job, Settings settings, List<DeadLetter> letters, Path stateFolder, boolean force)
+            throws IOException, InterruptedException {
+        writer = new ReplayWriter(job, settings);
+        order = new ChangeOrder(settings.find(KuduOutput.VERSION_COLUMN).orElse(null));
+        log = new ReplayLog(stateFolder);
+        input = PastInput.of(settings);
+        reader = Suppliers.memoize(() -> job.parser(settings).build().newReader());
+
+        LetterChanges read = new LetterChanges(job, settings, letters);
+        for (LetterChanges.Bad bad : read.stillBad) {
+            if (log.hasAnyOf(bad.letter())) {
+                replayedBefore++;
+            } else {
+                findings.add(new Finding(Obstacle.STILL_BAD, bad.letter().origin(), bad.reason()));
             }
         }
-    }
-
-    /** Takes the letters of neighbouring lines together, since an old image needs its update. */
-    private void parse(ChangeReader reader, DeadLetter first, Deque<DeadLetter> rest) {
-        ByteArrayOutputStream lines = new ByteArrayOutputStream();
-        Origin origin = first.origin();
-        long next = origin.line();
-        for (DeadLetter letter = first; letter != null; ) {
-            lines.writeBytes(letter.input());
-            lines.write('\n');
-            next += 1 + CharMatcher.is('\n').countIn(letter.inputText());
-            letter = !rest.isEmpty()
-                            && rest.element().stage().equals(PARSER)
-                            && rest.element().origin().equals(origin.atLine(next))
-                    ? rest.remove()
-                    : null;
+        List<Held> pending = new ArrayList<>();
+        for (Held held : read.changes) {
+            newest.putIfAbsent(ChangeOrder.rowOf(held.change()), new HashMap<>());
+            if (log.has(held)) {
+                replayedBefore++;
+                note(held.change());
+            } else {
+                pending.add(held);
+            }
         }
-        UnaryOperator<Origin> original = within -> origin.atLine(origin.line() + within.line() - 1);
-        reader.read(
-                new Message(lines.toByteArray(), origin),
-                change -> add(false, change, original.apply(change.origin())),
-                again -> {
-                    throw stillBad(original.apply(again.origin()), again.reason());
-                });
-    }
-
-    private static Change changeOf(DeadLetter letter, SchemaProvider kudu) {
-        try {
-            return Change.fromJson(letter.inputText(), kudu);
-        } catch (BadInputException | IllegalArgumentException e) {
-            throw stillBad(letter.origin(), String.valueOf(e.getMessage()));
+        if (!pending.isEmpty()) {
+            readInputBut(letters);
+            decide(pending, settings, force);
         }
     }
 
-    private void add(boolean processed, Change change, Origin origin) {
-        if (runs.isEmpty() || runs.getLast().processed() != processed) {
-            runs.add(new Run(processed, new ArrayList<>()));
-        }
-        runs.getLast().changes().add(new Change(change.operation(), change.row(), origin));
+    private void readInputBut(List<DeadLetter> letters) throws IOException {
+        Set<Origin> setAside = letters.stream().map(DeadLetter::origin).collect(Collectors.toSet());
+        input.readOn(
+                reader.get(),
+                change -> {
+                    if (!setAside.contains(change.origin())) {
+                        note(change);
+                    }
+                },
+                bad -> someInputIsUnreadable |= !setAside.contains(bad.origin()));
     }
 
+    private void note(Change change) {
+        Map<List<Object>, Change> ofRow = newest.get(ChangeOrder.rowOf(change));
+        if (ofRow != null) {
+            ofRow.merge(
+                    ChangeOrder.streamOf(change.origin()),
+                    change,
+                    (known, next) -> order.compare(known, next) > 0 ? known : next);
+        }
+    }
+
+    private void decide(List<Held> pending, Settings settings, boolean force) throws IOException, InterruptedException {
+        try (StoredRows rows = new StoredRows(KuduOutput.cluster(settings))) {
+            for (Held held : pending) {
+                obstacleTo(held, rows)
+                        .filter(finding -> !(force && finding.obstacle() == Obstacle.NOT_KNOWN))
+                        .ifPresentOrElse(findings::add, () -> toWrite.add(held));
+            }
+        }
+        // The sort is stable, so without a version column the input's order stays.
+        toWrite.sort(Comparator.comparing(held -> order.versionOf(held.change()).orElse(BigDecimal.ZERO)));
+    }
+
+    private Optional<Finding> obstacleTo(Held held, StoredRows rows) throws IOException, InterruptedException {
+        Change change = held.change();
+        Collection<Change> others =
+                newest.getOrDefault(ChangeOrder.rowOf(change), Map.of()).values();
+        Optional<Change> later = others.stream()
+                .filter(other -> order.compare(other, change) > 0)
+                .findFirst();
+        if (later.isPresent()) {
+            return found(
+                    Obstacle.CHANGED_SINCE,
+                    change,
+                    "has a newer change at " + later.get().origin());
+        }
+        Optional<Change> unordered = others.stream()
+                .filter(other -> order.compare(other, change) == 0)
+                .findFirst();
+        if (unordered.isPresent()) {
+            return found(
+                    Obstacle.NOT_KNOWN,
+                    change,
+                    "has a change at " + unordered.get().origin() + ", which may be newer");
+        }
+        boolean hadAll = input.hadAllAfter(change.origin());
+        return switch (rows.since(held.letter().time(), change, others)) {
+            // The cause may be an earlier change that landed late, unless all earlier ones are known.
+            case CHANGED ->
+                found(
+                        hadAll && !someInputIsUnreadable ? Obstacle.CHANGED_SINCE : Obstacle.NOT_KNOWN,
+                        change,
+                        "has changed in Kudu since the letter was written");
+            case FORGOTTEN ->
+                found(Obstacle.NOT_KNOWN, change, "may have changed, since Kudu has no history of the letter's time");
+            case UNCHANGED ->
+                hadAll
+                        ? Optional.empty()
+                        : found(
+                                Obstacle.NOT_KNOWN,
+                                change,
+                                "may have been deleted since, and the job's input no longer holds what followed the letter");
+        };
+    }
+
+    private static Optional<Finding> found(Obstacle obstacle, Change change, String predicate) {
+        return Optional.of(new Finding(
+                obstacle, change.origin(), "row (%s) %s".formatted(change.row().describeKey(), predicate)));
+    }
+
+    /** Returns how many changes are to be written, or after {@link #write} how many were. */
     public int changes() {
-        return runs.stream().mapToInt(run -> run.changes().size()).sum();
+        return toWrite.size();
     }
 
-    /** Writes the changes. A row that Kudu still refuses fails the run. */
+    public int replayedBefore() {
+        return replayedBefore;
+    }
+
+    public List<Finding> findings() {
+        return List.copyOf(findings);
+    }
+
+    /** Writes the changes that nothing speaks against. One that Kudu still refuses becomes a finding. */
     public void write() throws Exception {
-        Configuration flink = Program.locally(settings);
-        flink.set(CoreOptions.DEFAULT_PARALLELISM, 1);
-        flink.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
-        for (Run run : runs) {
-            StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment(flink);
-            DataStream<Change> changes = env.fromData(
-                    run.changes(),
-                    SluiceTypes.changes(run.changes().get(0).row().schema()));
-            // A broadcast dimension would keep the job from ending.
-            (run.processed() ? changes : job.process(changes, settings.with("enrich.placement", "shared")))
-                    .sinkTo(KuduSink.forChanges(KuduOutput.cluster(settings)).build());
-            env.execute("replay");
+        List<Held> sent = List.copyOf(toWrite);
+        if (sent.isEmpty()) {
+            return;
         }
+        Map<Integer, String> refused = writer.write(
+                Lists.transform(sent, Held::change), i -> sent.get(i).processed());
+        refused.forEach((i, reason) -> findings.add(
+                new Finding(Obstacle.STILL_BAD, sent.get(i).change().origin(), reason)));
+        toWrite.clear();
+        IntStream.range(0, sent.size())
+                .filter(i -> !refused.containsKey(i))
+                .mapToObj(sent::get)
+                .forEach(toWrite::add);
+        log.add(toWrite);
+        catchUp();
     }
 
-    /** A restore may have written a letter twice, and the stages write theirs at different times. */
-    private static List<DeadLetter> inInputOrder(List<DeadLetter> letters) {
-        Set<List<Object>> seen = new HashSet<>();
-        return letters.stream()
-                .filter(letter -> letter.origin().equals(Origin.UNKNOWN)
-                        || seen.add(List.of(letter.origin(), ByteBuffer.wrap(letter.input()))))
-                .sorted(Comparator.comparing(
-                        DeadLetter::origin,
-                        Comparator.comparing(Origin::source)
-                                .thenComparingInt(Origin::partition)
-                                .thenComparingLong(Origin::offset)
-                                .thenComparingLong(Origin::line)))
-                .toList();
-    }
-
-    private static BadInputException stillBad(Origin origin, String reason) {
-        return new BadInputException(
-                "Nothing was written, because a letter is still bad: %s. Correct or remove it in a copy from 'dead-letters list --json'"
-                        .formatted(origin.locate(reason)));
+    /** A running job may have written a newer change between the decision and the write, so what has arrived since is written again. */
+    private void catchUp() throws Exception {
+        Map<List<Object>, Change> standing = new HashMap<>();
+        toWrite.forEach(held -> standing.put(ChangeOrder.rowOf(held.change()), held.change()));
+        for (int round = 0; round < MAX_ROUNDS_TO_CATCH_UP; round++) {
+            List<Change> newer = new ArrayList<>();
+            input.readOn(
+                    reader.get(),
+                    change -> standing.computeIfPresent(ChangeOrder.rowOf(change), (row, written) -> {
+                        if (order.compare(change, written) < 0) {
+                            return written;
+                        }
+                        newer.add(change);
+                        return change;
+                    }),
+                    setAsideByTheJob -> {});
+            if (newer.isEmpty()) {
+                return;
+            }
+            var unused = writer.write(newer, i -> false);
+        }
     }
 }

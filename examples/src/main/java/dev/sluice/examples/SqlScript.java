@@ -1,7 +1,9 @@
 package dev.sluice.examples;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.hash.Hashing;
 import dev.sluice.examples.settings.Setting;
 import dev.sluice.examples.settings.Settings;
 import dev.sluice.examples.settings.TextFiles;
@@ -10,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.configuration.Configuration;
@@ -34,7 +37,13 @@ import org.apache.flink.table.operations.ddl.CreateTableOperation;
 import org.apache.flink.table.operations.ddl.CreateViewOperation;
 
 /** Runs the statements of a Flink SQL script in turn, and prints each result as a table. */
-final class SqlScript implements Program {
+public final class SqlScript implements Program {
+    /** Runs a statement other than {@code SET}. */
+    public interface Runner {
+        /** Takes the statement's number, from 0, and returns whether the script goes on. */
+        boolean run(int number, String statement, StreamTableEnvironment sql) throws Exception;
+    }
+
     private static final Setting<Path> SCRIPT = Setting.of(
                     "script", "The file of SQL statements, each of which ends with a semicolon.")
             .as(Path::of);
@@ -56,14 +65,32 @@ final class SqlScript implements Program {
 
     @Override
     public void check(Checkup checkup) {
-        checkup.attempt(() -> statements(checkup.settings));
+        Settings settings = checkup.settings;
+        checkup.attempt(() -> statements(settings)).ifPresent(statements -> {
+            checkup.subject("script " + settings.get(SCRIPT).toAbsolutePath().normalize());
+            checkup.subject(
+                    "values " + List.of(settings.find(MASTERS), settings.find(SERVERS), settings.family(VARIABLES)));
+            // Flink can restore a query's state only into the same query. The text itself may hold secrets.
+            checkup.mode(
+                    "the script's statements",
+                    Hashing.sha256()
+                            .hashString(
+                                    statements.stream()
+                                            .map(statement -> statement.text().replaceAll("\\s+", " "))
+                                            .toList()
+                                            .toString(),
+                                    UTF_8)
+                            .toString()
+                            .substring(0, 12));
+        });
     }
 
     /** Plans each query and insert, and reports all that fail. It stops at a statement that would change a catalog other than the session's. */
     @Override
     public void rehearse(Settings settings) {
         List<String> problems = new ArrayList<>();
-        StreamTableEnvironment sql = session(Program.locally(settings), settings);
+        StreamTableEnvironment sql =
+                session(Program.locally(settings), settings, StreamExecutionEnvironment::getExecutionEnvironment);
         for (SqlStatements.Statement statement : statements(settings)) {
             try {
                 if (!set(statement, sql.getConfig().getConfiguration()) && !rehearse(statement.text(), sql)) {
@@ -101,24 +128,39 @@ final class SqlScript implements Program {
     }
 
     @Override
-    public void run(Configuration flink, Settings settings) throws InterruptedException {
-        StreamTableEnvironment sql = session(flink, settings);
-        // The local environment says nothing of being attached, and always is.
-        boolean detached = !sql.getConfig().get(DeploymentOptions.ATTACHED)
-                && !"local".equals(sql.getConfig().get(DeploymentOptions.TARGET));
-        for (Iterator<SqlStatements.Statement> rest = statements(settings).iterator(); rest.hasNext(); ) {
-            SqlStatements.Statement statement = rest.next();
+    public void run(Configuration flink, Settings settings) {
+        int last = statements(settings).size() - 1;
+        run(flink, settings, StreamExecutionEnvironment::getExecutionEnvironment, (number, statement, sql) -> {
+            // The local environment says nothing of being attached, and always is.
+            boolean detached = !sql.getConfig().get(DeploymentOptions.ATTACHED)
+                    && !"local".equals(sql.getConfig().get(DeploymentOptions.TARGET));
+            execute(statement, sql, number < last || !detached);
+            return true;
+        });
+    }
+
+    /** Hands the statements to a runner in turn, in one session on the environment that the function makes. */
+    public void run(
+            Configuration flink,
+            Settings settings,
+            Function<Configuration, StreamExecutionEnvironment> environment,
+            Runner runner) {
+        StreamTableEnvironment sql = session(flink, settings, environment);
+        List<SqlStatements.Statement> statements = statements(settings);
+        boolean goesOn = true;
+        for (int number = 0; goesOn && number < statements.size(); number++) {
+            SqlStatements.Statement statement = statements.get(number);
             try {
-                if (!set(statement, sql.getConfig().getConfiguration())) {
-                    execute(statement.text(), sql, rest.hasNext() || !detached);
-                }
-            } catch (ExecutionException | RuntimeException e) {
+                goesOn =
+                        set(statement, sql.getConfig().getConfiguration()) || runner.run(number, statement.text(), sql);
+            } catch (Exception e) {
                 throw new IllegalStateException(locate(statement, e, settings), e);
             }
         }
     }
 
-    private static void execute(String statement, StreamTableEnvironment sql, boolean waitForInserts)
+    /** Runs one statement, and prints its result. */
+    public static void execute(String statement, StreamTableEnvironment sql, boolean waitForInserts)
             throws ExecutionException, InterruptedException {
         TableResult result = sql.executeSql(statement);
         if (statement.matches("(?is)(INSERT|EXECUTE|CREATE|REPLACE)\\b.*")) {
@@ -131,13 +173,14 @@ final class SqlScript implements Program {
     }
 
     /** The runtime mode cannot change within a session, so the script's first settings come before it. */
-    private static StreamTableEnvironment session(Configuration flink, Settings settings) {
+    private static StreamTableEnvironment session(
+            Configuration flink, Settings settings, Function<Configuration, StreamExecutionEnvironment> environment) {
         Iterator<SqlStatements.Statement> statements = statements(settings).iterator();
         for (boolean leading = true; leading && statements.hasNext(); ) {
             leading = set(statements.next(), flink);
         }
         return StreamTableEnvironment.create(
-                StreamExecutionEnvironment.getExecutionEnvironment(flink),
+                environment.apply(flink),
                 EnvironmentSettings.newInstance().withConfiguration(flink).build());
     }
 

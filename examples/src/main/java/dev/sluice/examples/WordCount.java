@@ -47,6 +47,11 @@ public final class WordCount implements Job {
     }
 
     @Override
+    public List<String> outputs(Settings settings) {
+        return List.of(settings.get(OUTPUT));
+    }
+
+    @Override
     public void define(StreamExecutionEnvironment env, Settings settings) {
         DataStream<Tuple2<String, Long>> counts = KafkaInput.read(env, this, settings)
                 .flatMap(WordCount::split, Types.<Tuple2<String, Long>>TUPLE(Types.STRING, Types.LONG))

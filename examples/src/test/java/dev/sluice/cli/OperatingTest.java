@@ -171,19 +171,7 @@ class OperatingTest extends CommandTestBase {
         }
         String settings = properties("kudu.version-column=price", "dead-letters.folder=" + folder.resolve("letters"));
         Path shown = folder.resolve("shown");
-        Process first = new ProcessBuilder(
-                        ProcessHandle.current().info().command().orElseThrow(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Sluice.class.getName(),
-                        "run",
-                        "cdc-to-kudu",
-                        settings,
-                        "--job.web-ui-port=" + port)
-                .redirectErrorStream(true)
-                .redirectOutput(shown.toFile())
-                .start();
+        Process first = RunTestBase.start(shown, "run", "cdc-to-kudu", settings, "--job.web-ui-port=" + port);
         try {
             Await.until(
                     "the status shows the row",
@@ -219,7 +207,7 @@ class OperatingTest extends CommandTestBase {
         Settings again = Settings.load(job.settings(), Path.of(settings), new Properties(), Map.of(), List.of());
         FutureTask<Boolean> second = new FutureTask<>(() -> {
             try (SavedState state = new SavedState(job, again, Checkup.of(job, again))) {
-                new LocalRun(job, again, state, new PrintWriter(err)).until(stop);
+                new LocalRun(job, again, state, new PrintWriter(err)).until(job, stop);
             }
             return true;
         });
@@ -241,17 +229,16 @@ class OperatingTest extends CommandTestBase {
 
     @Test
     void deadLettersAreListedAndReplayedAfterAFix() throws Exception {
-        kafka.send(name, "I|1|" + "x".repeat(70_000) + "|1", "U|1|second|1,50", "I|2|nut|2,50");
+        kafka.send(name, "I|1|" + "x".repeat(70_000) + "|1", "U|1|second|1,50", "I|2|nut|2,50", "D|3");
         String settings = properties("dead-letters.topic=" + kafka.newTopic("letters", 1), "kafka.stop-at-end=true");
         assertThat(run("run", "cdc-to-kudu", settings)).isZero();
         assertThat(err.toString()).contains("sluice dead-letters list cdc-to-kudu");
 
         assertThat(run("dead-letters", "list", "cdc-to-kudu", settings)).isZero();
         assertThat(out.toString()).contains("kudu-sink", "offset 2, line 1: column 'price'", "'I|2|nut|2,50'");
-        assertThat(run("dead-letters", "replay", "cdc-to-kudu", settings, "--yes"))
-                .isEqualTo(1);
-        assertThat(err.toString())
-                .contains("still bad: topic " + name + ", partition 0, offset 1, line 1: column 'price'");
+        assertThat(run("dead-letters", "replay", "cdc-to-kudu", settings)).isEqualTo(1);
+        assertThat(out.toString())
+                .contains("Still bad: topic " + name + ", partition 0, offset 1, line 1: column 'price'");
 
         out.getBuffer().setLength(0);
         run("dead-letters", "list", "cdc-to-kudu", settings, "--json");
@@ -266,7 +253,7 @@ class OperatingTest extends CommandTestBase {
             "--dead-letters.folder=" + corrected
         };
         assertThat(run(replay)).isZero();
-        assertThat(out.toString()).contains("3 changes", "overwrites", "add --yes");
+        assertThat(out.toString()).contains("3 changes to write", "add --yes");
         assertThat(kudu.rows(name)).isEmpty();
 
         assertThat(run(ObjectArrays.concat(replay, "--yes"))).isZero();
@@ -291,12 +278,12 @@ class OperatingTest extends CommandTestBase {
         Files.write(
                 copy, both.stream().filter(letter -> !letter.contains("two")).toList());
         assertThat(run(replay)).isEqualTo(1);
-        assertThat(err.toString()).contains("line 1: this old image has no readable update");
+        assertThat(out.toString()).contains("line 1: this old image has no readable update");
 
         Files.write(
                 copy, both.stream().map(letter -> letter.replace("two", "2")).toList());
         assertThat(run(replay)).isZero();
-        assertThat(out.toString()).contains("hold 1 changes");
+        assertThat(out.toString()).contains("1 change written");
         assertThat(kudu.rows(name)).containsExactly(List.of(1L, "bolt", new BigDecimal("2.00")));
     }
 
@@ -315,6 +302,7 @@ class OperatingTest extends CommandTestBase {
                                 "run",
                                 "sql",
                                 "--script=" + file(own),
+                                "--job.state-folder=" + folder,
                                 "--var.topic=" + name,
                                 "--var.line=I|1|bolt|0.25",
                                 "--kudu.masters=" + kudu.masters(),

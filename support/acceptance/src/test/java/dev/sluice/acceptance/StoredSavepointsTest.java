@@ -1,5 +1,6 @@
 package dev.sluice.acceptance;
 
+import dev.sluice.examples.ConsumerGroup;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
@@ -226,12 +227,13 @@ class StoredSavepointsTest {
                         + " kafka.servers=%s kafka.topic=%s job.parallelism=1 job.checkpoint-interval=200ms "
                                 .formatted(kafka.servers(), topic)
                         + (toKudu ? "kudu.masters=" + kudu.masters() : "output.create-topics=true")));
-        Callable<JobClient> start = () -> job.start(Settings.of(job.settings(), settings.toArray(String[]::new)));
+        Supplier<Settings> given = () -> Settings.of(job.settings(), settings.toArray(String[]::new));
+Callable<JobClient> start = () -> job.start(given.get());
         settings.add("flink."
                 + restoring(name + "-1", () -> {
                     JobClient writing = start.call();
                     LocalFlink.awaitWhileRunning(
-                            writing, "the line is read", () -> kafka.committed("sluice-" + name) == 1);
+                            writing, "the line is read", () -> kafka.committed(ConsumerGroup.inUse(job, given.get()).orElseThrow()) == 1);
                     return writing;
                 }));
         // No new window ends during the test, so only the stored one can give a count.
