@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 
 /** One server in a process of its own, which a test can kill, pause and restart. It never outlives this JVM. */
 public final class ServerProcess {
@@ -40,7 +41,7 @@ public final class ServerProcess {
                 .build();
         this.log = log;
         this.port = port;
-        process = launch();
+        process = launch(List.of());
     }
 
     public int port() {
@@ -78,8 +79,13 @@ public final class ServerProcess {
 
     /** Starts the server again on its data and port, after killing it if it runs, and waits until it listens. */
     public void restart() {
+        restartWith();
+    }
+
+    /** Like {@link #restart()}, with further arguments that last until the next restart. */
+    public void restartWith(String... arguments) {
         kill();
-        process = launch();
+        process = launch(List.of(arguments));
         awaitListening();
     }
 
@@ -104,9 +110,10 @@ public final class ServerProcess {
         });
     }
 
-    private Process launch() {
+    private Process launch(List<String> moreArguments) {
         try {
-            return new ProcessBuilder(command)
+            return new ProcessBuilder(Stream.concat(command.stream(), moreArguments.stream())
+                            .toList())
                     .redirectErrorStream(true)
                     .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
                     .start();

@@ -38,6 +38,8 @@ public final class TestKudu implements AutoCloseable {
             "--unlock_unsafe_flags",
             "--unlock_experimental_flags",
             "--time_source=system_unsync",
+            // By default a server asks the cloud providers' metadata addresses what machine it is on.
+            "--wall_clock_jump_detection=disabled",
             "--logtostderr",
             "--never_fsync",
             "--log_preallocate_segments=false",
@@ -75,13 +77,18 @@ public final class TestKudu implements AutoCloseable {
 
     /** Starts a master and tablet servers. With three or more, tables get three replicas. */
     public static TestKudu start(int tabletServers, String... tabletServerFlags) {
+        return start(tabletServers, List.of(), List.of(tabletServerFlags));
+    }
+
+    /** Like {@link #start(int, String...)}, with flags for the master too. */
+    public static TestKudu start(int tabletServers, List<String> masterFlags, List<String> tabletServerFlags) {
         return start(new Plan(
                 System.getProperty("os.name"),
                 System.getProperty("os.arch"),
                 tabletServers,
                 List.of(),
-                List.of(),
-                List.of(tabletServerFlags)));
+                masterFlags,
+                tabletServerFlags));
     }
 
     /**

@@ -78,8 +78,10 @@ class ServersTest {
     }
 
     @Test
-    void aNamedClusterIsUsedAndLeftRunning() throws KuduException {
+    void aNamedClusterIsUsedAndLeftRunningAndAsksNoCloudWhereItIs() throws KuduException {
         try (TestKudu started = TestKudu.start(1)) {
+            assertThat(started.master().log() + started.tabletServers().get(0).log())
+                    .doesNotContain("instance metadata");
             String before = System.setProperty(TestKudu.MASTERS_SETTING, started.masters());
             try (TestKudu named = TestKudu.namedOrStarted()) {
                 assertThat(named.masters()).isEqualTo(started.masters());
