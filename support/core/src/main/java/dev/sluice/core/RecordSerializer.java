@@ -24,9 +24,18 @@ public final class RecordSerializer<T> extends ImmutableSerializer<T> {
 
     private final RecordFormat format;
     private final ImmutableList<TableSchema> schemas;
+
+    /** Schemas that another input of a union may have written. */
+    private final Set<TableSchema> othersInJob;
+
     private transient @Nullable RowCodec rows;
 
     RecordSerializer(RecordFormat format, Collection<TableSchema> schemas) {
+        this(format, schemas, Set.of());
+    }
+
+    RecordSerializer(RecordFormat format, Collection<TableSchema> schemas, Set<TableSchema> othersInJob) {
+        this.othersInJob = othersInJob;
         this.format = format;
         this.schemas = ImmutableSet.copyOf(schemas).asList();
     }
@@ -44,7 +53,7 @@ public final class RecordSerializer<T> extends ImmutableSerializer<T> {
 
     @Override
     public TypeSerializer<T> duplicate() {
-        return new RecordSerializer<>(format, schemas);
+        return new RecordSerializer<>(format, schemas, othersInJob);
     }
 
     @Override
@@ -67,7 +76,7 @@ public final class RecordSerializer<T> extends ImmutableSerializer<T> {
 
     private RowCodec rows() {
         if (rows == null) {
-            rows = new RowCodec(schemas);
+            rows = new RowCodec(schemas, othersInJob);
         }
         return rows;
     }

@@ -1,8 +1,12 @@
 package dev.sluice.core;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.MapMaker;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -12,6 +16,14 @@ import org.jspecify.annotations.Nullable;
 /** Flink's description of one of Sluice's record types. */
 final class RecordTypeInfo<T> extends TypeInformation<T> {
     private static final long serialVersionUID = 1L;
+
+    /**
+     * The schemas of each job's streams, found by the settings object that all its serializers are made from. The reader of a union
+     * has the first input's type, while each input writes with its own, so a reader must know them all. Flink makes every serializer
+     * of a job before it ships any, so each is shipped with the whole set.
+     */
+    private static final Map<SerializerConfig, Set<TableSchema>> SCHEMAS_BY_JOB =
+            new MapMaker().weakKeys().makeMap();
 
     private final RecordFormat format;
     private final ImmutableList<TableSchema> schemas;
@@ -27,13 +39,15 @@ final class RecordTypeInfo<T> extends TypeInformation<T> {
 
     @Override
     public TypeSerializer<T> createSerializer(SerializerConfig config) {
-        return new RecordSerializer<>(format, schemas);
+        Set<TableSchema> inJob = SCHEMAS_BY_JOB.computeIfAbsent(config, job -> ConcurrentHashMap.newKeySet());
+        inJob.addAll(schemas);
+        return new RecordSerializer<>(format, schemas, inJob);
     }
 
     /** The form that Flink 1.20 declares. */
     @SuppressWarnings("unused")
     public TypeSerializer<T> createSerializer(ExecutionConfig config) {
-        return new RecordSerializer<>(format, schemas);
+        return createSerializer(config.getSerializerConfig());
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.sluice.core;
 
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import com.google.common.hash.Hashing;
 import com.google.common.io.ByteArrayDataInput;
 import com.google.common.io.ByteArrayDataOutput;
@@ -9,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +25,7 @@ final class RowCodec {
     private static final int INLINE = 1;
 
     private final List<TableSchema> known;
+    private final Set<TableSchema> readable;
     private final Map<TableSchema, byte[]> headers = new HashMap<>();
     private final Map<Long, TableSchema> byFingerprint = new HashMap<>();
     // Streams hold long runs of one schema, and comparing identity is much cheaper than a look-up.
@@ -30,8 +34,10 @@ final class RowCodec {
     private @Nullable TableSchema lastRead;
     private long lastFingerprint;
 
-    RowCodec(List<TableSchema> known) {
+    /** {@code knownToOthers} are schemas that this codec can read by fingerprint, but does not write so. */
+    RowCodec(List<TableSchema> known, Set<TableSchema> knownToOthers) {
         this.known = known;
+        readable = ImmutableSet.copyOf(Iterables.concat(known, knownToOthers));
     }
 
     @SuppressWarnings("ReferenceEquality")
@@ -75,9 +81,9 @@ final class RowCodec {
 
     /** Also tries each schema without its last columns: an unaligned checkpoint may hold rows from before they were added. */
     private TableSchema findKnown(long fingerprint) throws IOException {
-        int widest = known.stream().mapToInt(TableSchema::size).max().orElse(0);
+        int widest = readable.stream().mapToInt(TableSchema::size).max().orElse(0);
         for (int added = 0; added < widest; added++) {
-            for (TableSchema schema : known) {
+            for (TableSchema schema : readable) {
                 if (added < schema.size()) {
                     TableSchema earlier = added == 0
                             ? schema

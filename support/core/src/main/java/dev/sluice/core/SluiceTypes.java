@@ -4,9 +4,14 @@ import java.lang.reflect.Type;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.typeinfo.TypeInfoFactory;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.transformations.PartitionTransformation;
+import org.apache.flink.streaming.api.transformations.UnionTransformation;
 
 /**
  * Flink type information for Sluice's records. None uses Kryo.
@@ -40,6 +45,17 @@ public final class SluiceTypes {
     /** Returns the schemas that a type from this class was given; none for any other type. */
     public static List<TableSchema> schemasOf(TypeInformation<?> type) {
         return type instanceof RecordTypeInfo<?> ours ? ours.schemas() : List.of();
+    }
+
+    /** Returns the schemas that a stream's type was given. A union has only its first input's type, so each input is asked. */
+    public static List<TableSchema> schemasOf(DataStream<?> stream) {
+        return schemasOf(stream.getTransformation()).distinct().toList();
+    }
+
+    private static Stream<TableSchema> schemasOf(Transformation<?> step) {
+        return step instanceof UnionTransformation || step instanceof PartitionTransformation
+                ? step.getInputs().stream().flatMap(SluiceTypes::schemasOf)
+                : schemasOf(step.getOutputType()).stream();
     }
 
     @Internal
