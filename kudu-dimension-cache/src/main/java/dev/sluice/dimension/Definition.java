@@ -1,6 +1,11 @@
 package dev.sluice.dimension;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.google.common.base.Ascii;
+import dev.sluice.core.Column;
+import dev.sluice.core.ColumnType;
+import dev.sluice.core.TableSchema;
 import dev.sluice.kudu.KuduCluster;
 import java.io.Serializable;
 import java.time.Duration;
@@ -45,6 +50,21 @@ record Definition(
 
     String operatorName() {
         return "Join " + table();
+    }
+
+    /** Returns the layout of the held rows, and refuses a table that lacks a column or does not fit a filter or the update time. */
+    Layout layoutIn(TableSchema whole) {
+        Layout layout = selection.layoutIn(whole);
+        selection.filters().forEach(filter -> filter.toTest(whole));
+        if (incremental != null && incremental.updateTimeColumn() != null) {
+            Column column = whole.column(whole.indexOf(incremental.updateTimeColumn()));
+            checkArgument(
+                    column.type() == ColumnType.TIMESTAMP,
+                    "Column %s of table '%s' cannot be the update time; name a timestamp",
+                    column,
+                    whole.table());
+        }
+        return layout;
     }
 
     boolean isTooOld(long takenAtMillis) {

@@ -2,6 +2,7 @@ package dev.sluice.dimension;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
 
 import dev.sluice.core.PackedRow;
 import dev.sluice.core.internal.Checks;
@@ -11,12 +12,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.flink.api.common.functions.JoinFunction;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.api.java.typeutils.TypeExtractor;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The joins of a {@link KuduDimension}, with its rows as {@code D}.
@@ -28,12 +29,16 @@ public sealed class Dimension<D> implements Serializable permits KuduDimension {
     private static final long serialVersionUID = 1L;
 
     final Definition definition;
+    /** The rows' layout at submission, or null if this is a broadcast and Kudu was down. */
+    final @Nullable Layout layout;
+
     /** Numbers the joins, to keep their uids apart. */
     final AtomicInteger joins;
 
     private final Class<D> rowType;
 
-    Dimension(Definition definition, Class<D> rowType, AtomicInteger joins) {
+    Dimension(Definition definition, @Nullable Layout layout, Class<D> rowType, AtomicInteger joins) {
+        this.layout = layout;
         this.definition = definition;
         this.rowType = rowType;
         this.joins = joins;
@@ -115,11 +120,19 @@ public sealed class Dimension<D> implements Serializable permits KuduDimension {
         String name = definition.operatorName();
         return switch (definition.placement()) {
             case SHARED -> Streams.chain(events, name, type, new LoadingJoinOperator<>(plan));
-            case PARTITIONED ->
-                events.keyBy(new KeyHasher<>(definition, key), Types.INT)
-                        .transform(name, type, new LoadingJoinOperator<>(plan));
+            case PARTITIONED -> partitioned(events, plan, type);
             case BROADCAST ->
                 BroadcastJoinOperator.add(events, plan, type, definition.uid() + "-" + joins.incrementAndGet());
         };
+    }
+
+    private <E, O> SingleOutputStreamOperator<O> partitioned(
+            DataStream<E> events, JoinPlan<E, D, O> plan, TypeInformation<O> type) {
+        SingleOutputStreamOperator<O> joined = Streams.shuffleByHash(
+                        events, new KeyHasher<>(requireNonNull(layout), plan.key()))
+                .transform(definition.operatorName(), type, new LoadingJoinOperator<>(plan));
+        // Left to choose the parallelism, a batch job would share out the keys by volume, and not as the subtasks load
+        // them.
+        return joined.getParallelism() > 0 ? joined.setParallelism(joined.getParallelism()) : joined;
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.util.concurrent.Futures;
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.PackedRow;
+import dev.sluice.core.internal.Streams;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
@@ -59,6 +60,7 @@ abstract class JoinOperator<E, D, O> extends AbstractUdfStreamOperator<O, Dimens
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws, and cancels it at the end.
     public void open() throws Exception {
+        Streams.checkInputIsNotSpread(this);
         super.open();
         Definition definition = plan.definition();
         dimensionMetrics = Lookup.groupFor(definition, getMetricGroup());

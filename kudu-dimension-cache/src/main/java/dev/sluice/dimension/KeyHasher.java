@@ -16,9 +16,9 @@ final class KeyHasher<E> implements KeySelector<E, Integer> {
     private final Layout layout;
     private transient @Nullable KeyReader keys;
 
-    KeyHasher(Definition definition, KeySelector<E, ?> selector) {
+    KeyHasher(Layout layout, KeySelector<E, ?> selector) {
         this.selector = selector;
-        layout = definition.selection().layoutIn(definition.kudu().schemas().schemaOf(definition.table()));
+        this.layout = layout;
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.sluice.core.PackedRow;
 import dev.sluice.core.TableSchema;
 import dev.sluice.kudu.KuduCluster;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A Kudu table that is held in memory and refreshed on a timer, for streams to join.
@@ -15,8 +16,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class KuduDimension extends Dimension<PackedRow> {
     private static final long serialVersionUID = 1L;
 
-    KuduDimension(Definition definition) {
-        super(definition, PackedRow.class, new AtomicInteger());
+    KuduDimension(Definition definition, @Nullable Layout layout) {
+        super(definition, layout, PackedRow.class, new AtomicInteger());
     }
 
     public static KuduDimensionBuilder of(KuduCluster kudu, String table) {
@@ -26,6 +27,9 @@ public final class KuduDimension extends Dimension<PackedRow> {
     /** Returns this dimension with each row as a new POJO or record, whose fields are matched as {@link TableSchema#match} does. */
     public <D> Dimension<D> as(Class<D> type) {
         RowToBean.checkConstructible(type);
-        return new Dimension<>(definition, type, joins);
+        if (layout != null) {
+            RowToBean.checkFits(type, layout.schema());
+        }
+        return new Dimension<>(definition, layout, type, joins);
     }
 }

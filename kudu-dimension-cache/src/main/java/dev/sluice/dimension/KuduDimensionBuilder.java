@@ -6,15 +6,18 @@ import com.google.common.collect.Comparators;
 import dev.sluice.core.internal.Checks;
 import dev.sluice.kudu.KuduCluster;
 import dev.sluice.kudu.KuduFilter;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Configures a {@link KuduDimension}. */
 public final class KuduDimensionBuilder {
     private static final Duration LEAST_DEFAULT_MAX_AGE = Duration.ofHours(1);
+    private static final Duration BROADCAST_CHECK_TIMEOUT = Duration.ofSeconds(10);
     private static final int INTERVALS_IN_DEFAULT_MAX_AGE = 6;
     /** Any longer time is never reached, and would overflow in nanoseconds. */
     private static final Duration FOREVER = Duration.ofDays(100 * 365);
@@ -133,6 +136,7 @@ public final class KuduDimensionBuilder {
         return this;
     }
 
+    /** Checks the table, columns and filters over a connection to Kudu. Only a broadcast can be built while Kudu is down. */
     public KuduDimension build() {
         Duration age = maxAge != null
                 ? maxAge
@@ -142,7 +146,7 @@ public final class KuduDimensionBuilder {
                 "maxAge (%s) would pass before each refresh (every %s); make it longer",
                 age,
                 interval);
-        return new KuduDimension(new Definition(
+        Definition definition = new Definition(
                 UUID.randomUUID(),
                 uid,
                 kudu,
@@ -151,7 +155,23 @@ public final class KuduDimensionBuilder {
                 new Definition.Refresh(interval, age, firstLoadTimeout, leastFraction, fullReloadInterval),
                 incremental,
                 maxBytes,
-                readThrough));
+                readThrough);
+        return new KuduDimension(definition, checkedLayout(definition));
+    }
+
+    /** Returns null if Kudu does not answer and the job may be restoring a broadcast, which needs no Kudu. */
+    private @Nullable Layout checkedLayout(Definition definition) {
+        if (placement != Placement.BROADCAST) {
+            return definition.layoutIn(kudu.schemas().schemaOf(table));
+        }
+        try {
+            KuduCluster impatient = kudu.withTimeout(Comparators.min(kudu.timeout(), BROADCAST_CHECK_TIMEOUT));
+            return definition.layoutIn(impatient.schemas().schemaOf(table));
+        } catch (UncheckedIOException e) {
+            LoggerFactory.getLogger(KuduDimensionBuilder.class)
+                    .warn("Dimension '{}' will be checked at its first load: {}", table, e.getMessage());
+            return null;
+        }
     }
 
     private static Duration bounded(String setting, Duration time) {

@@ -1,30 +1,24 @@
 package dev.sluice.dimension;
 
-import static com.google.common.base.Preconditions.checkArgument;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.sluice.core.Column;
-import dev.sluice.core.ColumnType;
 import dev.sluice.core.PackedRow;
 import dev.sluice.core.TableSchema;
 import dev.sluice.kudu.KuduFilter;
 import dev.sluice.kudu.internal.KuduConnection;
-import dev.sluice.kudu.internal.KuduTypes;
+import dev.sluice.kudu.internal.KuduErrors;
+import dev.sluice.kudu.internal.ReadPoint;
+import dev.sluice.kudu.internal.RowQuery;
 import dev.sluice.kudu.internal.Scans;
+import dev.sluice.kudu.internal.TableHandle;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import org.apache.kudu.Schema;
 import org.apache.kudu.client.AsyncKuduScanner;
 import org.apache.kudu.client.KuduException;
-import org.apache.kudu.client.KuduTable;
-import org.apache.kudu.client.LocatedTablet;
 import org.apache.kudu.util.HybridTimeUtil;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -34,12 +28,8 @@ import org.slf4j.LoggerFactory;
 final class Loader {
     private static final Logger LOG = LoggerFactory.getLogger(Loader.class);
 
-    /**
-     * A snapshot, and what a later load needs to continue from it.
-     *
-     * @param shape the table's id, columns and tablets. A change to any of them alters rows without leaving a diff.
-     */
-    record Load(Snapshot snapshot, OptionalLong kuduTime, String shape, long lastFullMillis, boolean full) {}
+    /** A snapshot, and what a later load needs to continue from it. */
+    record Load(Snapshot snapshot, ReadPoint point, long lastFullMillis, boolean full) {}
 
     private final Definition definition;
     private final IntPredicate ownsKeyHash;
@@ -52,61 +42,69 @@ final class Loader {
     }
 
     Load load(@Nullable Load last) throws IOException, InterruptedException {
-        // A new client each time, since an old one would go on believing in dropped tablets.
+        Snapshot old = last == null ? null : last.snapshot();
+        Definition.Incremental incremental = definition.incremental();
+        // Each pass has a new client, since an old one would go on believing in dropped tablets and in a leader that
+        // hangs.
         try (KuduConnection kudu = new KuduConnection(definition.kudu())) {
-            return new Pass(kudu, last == null ? null : last.snapshot()).run(last);
+            Pass pass = new Pass(kudu.handleOf(definition.table()), old);
+            if (incremental == null || last == null || !pass.canContinue(last)) {
+                return pass.loadAll();
+            }
+            try {
+                return pass.loadChanges(incremental, last);
+            } catch (KuduException e) {
+                // A diff needs the table's history and the right to read every column, and one request can last a whole
+                // tablet.
+                LOG.info(
+                        "Kudu did not give the changes of '{}', so it is loaded in full: {}",
+                        definition.table(),
+                        KuduErrors.withoutTrace(e.getStatus().toString()));
+            }
+        }
+        try (KuduConnection kudu = new KuduConnection(definition.kudu())) {
+            return new Pass(kudu.handleOf(definition.table()), old).loadAll();
         }
     }
 
     /** The scans of one load, all at one Kudu timestamp. */
     private final class Pass {
-        private final KuduConnection kudu;
-        private final KuduTable table;
+        private final TableHandle table;
         private final Layout layout;
         private final int[] joinColumns;
-        private final String shape;
         private final long startMillis = System.currentTimeMillis();
-        private final OptionalLong time;
+        private final ReadPoint point;
         private final @Nullable Snapshot old;
         private long newBytes;
 
-        Pass(KuduConnection kudu, @Nullable Snapshot old) throws IOException, InterruptedException {
-            this.kudu = kudu;
+        Pass(TableHandle table, @Nullable Snapshot old) throws IOException, InterruptedException {
+            this.table = table;
             this.old = old;
-            table = kudu.open(definition.table());
-            layout = definition.selection().layoutIn(KuduTypes.schemaOf(table));
+            layout = definition.layoutIn(table.schema());
             joinColumns = layout.joinColumns();
-            shape = definition.incremental() == null ? "" : shape();
-            time = Scans.currentTimestamp(kudu, table);
+            point = ReadPoint.now(table, layout.schema());
         }
 
-        Load run(@Nullable Load last) throws IOException, InterruptedException {
-            Definition.Incremental incremental = definition.incremental();
-            if (incremental != null && incremental.updateTimeColumn() != null) {
-                TableSchema whole = KuduTypes.schemaOf(table);
-                Column column = whole.column(whole.indexOf(incremental.updateTimeColumn()));
-                checkArgument(
-                        column.type() == ColumnType.TIMESTAMP,
-                        "Column %s of table '%s' cannot be the update time; name a timestamp",
-                        column,
-                        whole.table());
-            }
-            if (incremental != null && last != null && canContinue(last)) {
-                Snapshot.Editor rows = last.snapshot().edit();
-                if (readChanges(incremental, last.kuduTime().getAsLong(), rows)) {
-                    return new Load(rows.finish(startMillis), time, shape, last.lastFullMillis(), false);
-                }
-            }
-            return new Load(readAll().finish(startMillis), time, shape, startMillis, true);
-        }
-
-        private boolean canContinue(Load last) {
-            return shape.equals(last.shape())
-                    && time.isPresent()
-                    && last.kuduTime().isPresent()
-                    && time.getAsLong() >= last.kuduTime().getAsLong()
+        boolean canContinue(Load last) {
+            return point.continues(last.point())
                     && startMillis - last.lastFullMillis()
                             < definition.refresh().fullReloadInterval().toMillis();
+        }
+
+        Load loadAll() throws IOException, InterruptedException {
+            return new Load(finish(readAll()), point, startMillis, true);
+        }
+
+        Load loadChanges(Definition.Incremental incremental, Load last) throws IOException, InterruptedException {
+            Snapshot.Editor rows = last.snapshot().edit();
+            return readChanges(incremental, last.point().timestamp().getAsLong(), rows)
+                    ? new Load(finish(rows), point, last.lastFullMillis(), false)
+                    : loadAll();
+        }
+
+        private Snapshot finish(Snapshot.Editor rows) throws IOException, InterruptedException {
+            point.checkTabletsWereRead(table);
+            return rows.finish(startMillis);
         }
 
         private Snapshot.Editor readAll() throws IOException, InterruptedException {
@@ -114,7 +112,7 @@ final class Loader {
             Snapshot.Editor rows =
                     Snapshot.empty(reusable == null ? layout : reusable.layout(), old == null ? 0 : old.rows());
             newBytes = 0;
-            Scans.read(definition.selection().filtered(scan(), table), layout.schema(), (row, deleted) -> {
+            Scans.read(scan(), table, selected(layout.schema()), (row, deleted) -> {
                 if (isOwn(row)) {
                     byte[] held = reusable == null ? null : reusable.sameAs(row);
                     rows.apply(held == null ? row : PackedRow.wrap(layout.schema(), held), false);
@@ -140,39 +138,31 @@ final class Loader {
                         .plus(HybridTimeUtil.HTTimestampToPhysicalAndLogical(since)[0], ChronoUnit.MICROS)
                         .minusMillis(incremental.lag().toMillis());
                 Scans.read(
-                        scan().addPredicate(KuduFilter.atLeast(column, from).toPredicate(table)),
-                        layout.schema(),
-                        apply);
+                        scan(), table, new RowQuery(layout.schema(), List.of(KuduFilter.atLeast(column, from))), apply);
                 return rows.rows() == countOwnRows();
             }
-            try {
-                Scans.read(scan().diffScan(since, time.getAsLong()), layout.schema(), apply);
-                return true;
-            } catch (KuduException e) {
-                if (!e.getStatus().isInvalidArgument()) {
-                    throw e;
-                }
-                LOG.info(
-                        "Kudu no longer has the history of '{}', so it is loaded in full: {}",
-                        definition.table(),
-                        e.getMessage());
-                return false;
-            }
+            Scans.read(
+                    scan().diffScan(since, point.timestamp().getAsLong()),
+                    table,
+                    RowQuery.unfiltered(layout.schema()),
+                    apply);
+            return true;
         }
 
+        /** It reads the join columns, since a scan of no columns needs the right to read them all. */
         private long countOwnRows() throws IOException, InterruptedException {
-            AsyncKuduScanner.AsyncKuduScannerBuilder scan =
-                    definition.selection().filtered(scan(), table);
-            if (definition.placement() != Placement.PARTITIONED) {
-                return Scans.count(scan);
-            }
             int[] keyColumns = IntStream.range(0, joinColumns.length).toArray();
             LongAdder own = new LongAdder();
             Scans.read(
-                    scan,
-                    layout.schema().project(layout.joinKeys()),
+                    scan(),
+                    table,
+                    selected(layout.schema().project(layout.joinKeys())),
                     (key, deleted) -> own.add(ownsKeyHash.test(key.hashOf(keyColumns)) ? 1 : 0));
             return own.sum();
+        }
+
+        private RowQuery selected(TableSchema columns) {
+            return new RowQuery(columns, definition.selection().filters());
         }
 
         private boolean isOwn(PackedRow row) {
@@ -187,28 +177,9 @@ final class Loader {
 
         private AsyncKuduScanner.AsyncKuduScannerBuilder scan() {
             AsyncKuduScanner.AsyncKuduScannerBuilder scan =
-                    kudu.asyncClient().newScannerBuilder(table).readMode(AsyncKuduScanner.ReadMode.READ_AT_SNAPSHOT);
-            time.ifPresent(scan::snapshotTimestampRaw);
+                    Scans.of(table).readMode(AsyncKuduScanner.ReadMode.READ_AT_SNAPSHOT);
+            point.timestamp().ifPresent(scan::snapshotTimestampRaw);
             return scan;
-        }
-
-        private String shape() throws IOException, InterruptedException {
-            Schema columns = table.getSchema();
-            TableSchema whole = KuduTypes.schemaOf(table);
-            @SuppressWarnings("deprecation") // Scan tokens, its successor, cost far more to build.
-            List<LocatedTablet> tablets = KuduConnection.await(
-                    table.asyncGetTabletsLocations(definition.kudu().timeout().toMillis()));
-            return String.join(
-                    " ",
-                    table.getTableId(),
-                    whole.toString(),
-                    KuduTypes.defaultsOf(table, whole).toString(),
-                    whole.names().stream().map(columns::getColumnId).toList().toString(),
-                    tablets.stream()
-                            .map(tablet -> new String(tablet.getTabletId(), UTF_8))
-                            .sorted()
-                            .toList()
-                            .toString());
         }
     }
 }

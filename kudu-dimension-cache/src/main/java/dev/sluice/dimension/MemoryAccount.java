@@ -38,15 +38,21 @@ final class MemoryAccount implements AutoCloseable {
         boolean own = definition.maxBytes() > 0;
         if (own ? snapshotBytes > definition.maxBytes() : all > DEFAULT_LIMIT) {
             throw new Exceeded(
-                    ("Dimension '%s' does not fit in %s. Load fewer columns or rows with columns() or where(), use Placement.PARTITIONED"
+                    ("Dimension '%s' does not fit in %s%s. Load fewer columns or rows with columns() or where(), use Placement.PARTITIONED"
                                     + " with more TaskManagers, give them more heap, or raise maxBytes")
                             .formatted(
                                     definition.table(),
                                     own
                                             ? "its maxBytes of " + definition.maxBytes()
                                             : "the " + (DEFAULT_LIMIT >> 20)
-                                                    + " MiB that dimensions may share, which is half of the heap"));
+                                                    + " MiB that dimensions may share, which is half of the heap",
+                                    own || olderBytes == 0 ? "" : twoVersions(snapshotBytes, olderBytes)));
         }
+    }
+
+    private static String twoVersions(long snapshotBytes, long olderBytes) {
+        return ". A refresh holds two versions of each changed row, and both count: %d MiB for the new snapshot so far, and %d MiB more for the one that it replaces"
+                .formatted(snapshotBytes >> 20, olderBytes >> 20);
     }
 
     @Override

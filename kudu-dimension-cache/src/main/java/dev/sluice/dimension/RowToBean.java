@@ -54,6 +54,11 @@ final class RowToBean<D> implements Function<PackedRow, D> {
         return type == PackedRow.class ? type::cast : new RowToBean<>(type, schema);
     }
 
+    /** Refuses a type with a field that no column of the schema can fill. */
+    static void checkFits(Class<?> type, TableSchema schema) {
+        var unused = of(type, schema);
+    }
+
     static void checkConstructible(Class<?> type) {
         constructorOf(type).setAccessible(true);
     }

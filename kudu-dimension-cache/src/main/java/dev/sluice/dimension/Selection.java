@@ -7,8 +7,6 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.apache.kudu.client.AsyncKuduScanner;
-import org.apache.kudu.client.KuduTable;
 
 /** Which of a table's rows and columns are held, and by what they are found. No keys means the primary key, and no columns all. */
 record Selection(String table, List<String> keys, List<String> columns, List<KuduFilter> filters)
@@ -29,11 +27,6 @@ record Selection(String table, List<String> keys, List<String> columns, List<Kud
 
     Predicate<PackedRow> testFor(TableSchema schema) {
         return filters.stream().map(filter -> filter.toTest(schema)).reduce(row -> true, Predicate::and);
-    }
-
-    AsyncKuduScanner.AsyncKuduScannerBuilder filtered(AsyncKuduScanner.AsyncKuduScannerBuilder scan, KuduTable opened) {
-        filters.forEach(filter -> scan.addPredicate(filter.toPredicate(opened)));
-        return scan;
     }
 
     /** Names the selection in state, so that a job restored with another does not serve these rows. It may never change. */

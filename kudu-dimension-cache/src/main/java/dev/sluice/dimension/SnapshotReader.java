@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Sends each refresh to the subtasks of a {@link BroadcastJoinOperator}.
  *
- * <p>A source emits barriers only between polls. So unless the subtasks have restored a snapshot to serve, the first poll waits
+ * <p>A source emits barriers only between polls. So unless the subtasks have restored a snapshot to serve, a poll waits
  * for the first load and emits all of it. Its bookmark tells it what they have: the time of the last snapshot sent whole.
  */
 final class SnapshotReader implements SourceReader<byte[], Bookmark> {
@@ -61,11 +61,12 @@ final class SnapshotReader implements SourceReader<byte[], Bookmark> {
         if (!polled) {
             polled = true;
             out.markIdle();
-            if (!subtasksCanServe()) {
-                begin(refresher.awaitFirst());
-                while (unsent.hasNext()) {
-                    sendOne(out);
-                }
+        }
+        // Asked at every poll, since the restored snapshot may expire while the subtasks are still starting.
+        if (sending == null && !subtasksCanServe()) {
+            begin(refresher.awaitFirst());
+            while (unsent.hasNext()) {
+                sendOne(out);
             }
         }
         if (!unsent.hasNext()) {

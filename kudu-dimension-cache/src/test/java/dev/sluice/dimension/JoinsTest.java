@@ -143,6 +143,5 @@ class JoinsTest extends DimensionTestBase {
         assertFails(dimension(Placement.SHARED), id -> id, "has no row for the key '1'");
         assertFails(dimension(Placement.SHARED), id -> "one", "column 'id' (int64): 'one' has class String");
         assertFails(dimension(Placement.SHARED), id -> Tuple2.of(id, id), "The key has 2 values");
-        assertFails(dimension(Placement.BROADCAST).columns("nmae"), id -> id, "has no column 'nmae'");
     }
 }

@@ -7,7 +7,9 @@ import dev.sluice.core.TableSchema;
 import dev.sluice.kudu.KuduFilter;
 import dev.sluice.kudu.NewTable;
 import dev.sluice.kudu.internal.KuduConnection;
+import dev.sluice.kudu.internal.RowQuery;
 import dev.sluice.kudu.internal.Scans;
+import dev.sluice.kudu.internal.TableHandle;
 import dev.sluice.testkit.Names;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -18,7 +20,6 @@ import java.util.Map;
 import org.apache.kudu.Schema;
 import org.apache.kudu.Type;
 import org.apache.kudu.client.AlterTableOptions;
-import org.apache.kudu.client.KuduTable;
 import org.apache.kudu.client.PartialRow;
 import org.junit.jupiter.api.Test;
 
@@ -123,15 +124,16 @@ class LoaderTest extends DimensionTestBase {
                         new byte[] {},
                         LocalDate.of(9999, 12, 31),
                         Instant.EPOCH.plusSeconds(1)),
-                PackedRow.of(table, Arrays.copyOf(new Object[] {4}, table.size())));
+                PackedRow.of(table, Arrays.copyOf(new Object[] {4}, table.size())),
+                PackedRow.of(table, Arrays.copyOf(new Object[] {5, null, null, Float.NaN, Double.NaN}, table.size())));
         write(rows);
         assertThat(new Loader(whole, hash -> true, new MemoryAccount(whole))
                         .load(null)
                         .snapshot()
                         .rows())
-                .isEqualTo(4);
+                .isEqualTo(5);
         try (KuduConnection connection = new KuduConnection(cluster)) {
-            KuduTable opened = connection.open(table.table());
+            TableHandle opened = connection.handleOf(table.table());
             for (String column : table.names()) {
                 for (PackedRow sample : rows.subList(0, 3)) {
                     Object value = sample.get(column);
@@ -146,11 +148,9 @@ class LoaderTest extends DimensionTestBase {
                             KuduFilter.isNotNull(column))) {
                         List<PackedRow> scanned = new ArrayList<>();
                         Scans.read(
-                                connection
-                                        .asyncClient()
-                                        .newScannerBuilder(opened)
-                                        .addPredicate(filter.toPredicate(opened)),
-                                table,
+                                Scans.of(opened),
+                                opened,
+                                new RowQuery(table, List.of(filter)),
                                 (row, deleted) -> scanned.add(row));
                         assertThat(scanned)
                                 .as("%s", filter)

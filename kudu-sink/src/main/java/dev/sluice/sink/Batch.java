@@ -2,16 +2,46 @@ package dev.sluice.sink;
 
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.Change;
-import java.io.IOException;
+import dev.sluice.core.Operation;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The changes between two flushes, folded per key. The task thread fills it, and then hands it over for good. */
 final class Batch {
     /** One table's rows, all in the layout that the table had when the first of them arrived. */
-    record Part(Target target, Map<RowKey, FoldedRow> rows) {}
+    static final class Part {
+        private final String table;
+        private final Target target;
+        private final Map<RowKey, FoldedRow> rows = new LinkedHashMap<>();
+        private boolean reliesOnRules;
+
+        private Part(String table, Target target) {
+            this.table = table;
+            this.target = target;
+            reliesOnRules = target.immutableColumns().length > 0;
+        }
+
+        String table() {
+            return table;
+        }
+
+        Target target() {
+            return target;
+        }
+
+        List<FoldedRow> rows() {
+            return List.copyOf(rows.values());
+        }
+
+        /** Returns whether the rows would differ under other defaults or immutable columns, without Kudu noticing. */
+        boolean reliesOnRules() {
+            return reliesOnRules;
+        }
+    }
 
     private final boolean keepAllInputs;
     private final Map<String, Part> parts = new HashMap<>();
@@ -23,12 +53,15 @@ final class Batch {
         this.keepAllInputs = keepAllInputs;
     }
 
-    Part partFor(String table, Targets targets) throws IOException, InterruptedException {
-        Part part = parts.get(table);
-        if (part == null) {
-            part = new Part(targets.get(table), new LinkedHashMap<>());
-            parts.put(table, part);
-        }
+    /** Returns the table's part, or null if the batch has no change for it yet. */
+    @Nullable
+    Part partFor(String table) {
+        return parts.get(table);
+    }
+
+    Part addPart(String table, Target target) {
+        Part part = new Part(table, target);
+        parts.put(table, part);
         return part;
     }
 
@@ -36,7 +69,9 @@ final class Batch {
     void add(Part part, Change input) {
         Change bound = part.target().bind(input);
         FoldedRow fresh = new FoldedRow(bound.row(), part.target().keys());
-        FoldedRow row = part.rows().putIfAbsent(fresh, fresh);
+        FoldedRow row = part.rows.putIfAbsent(fresh, fresh);
+        part.reliesOnRules |= row != null
+                || (input.operation() == Operation.INSERT && !input.row().isComplete());
         if (row == null) {
             row = fresh;
             rows++;

@@ -6,8 +6,8 @@ import com.google.common.base.Stopwatch;
 import dev.sluice.core.Change;
 import dev.sluice.core.DeadLetter;
 import dev.sluice.kudu.internal.Backoff;
-import dev.sluice.kudu.internal.KuduConnection;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,16 +25,16 @@ final class BatchSender {
     /** Unfolded changes go a slice at a time, since one key's slice must fit in one request. */
     private static final long MAX_SLICE_BYTES = 256 << 10;
 
-    private final KuduConnection kudu;
     private final Targets targets;
     private final AtomicLong retries;
     private final ChunkBudget budget;
+    private final Duration requestTimeout;
 
-    BatchSender(KuduConnection kudu, Targets targets, AtomicLong retries, ChunkBudget budget) {
-        this.budget = budget;
-        this.kudu = kudu;
+    BatchSender(Targets targets, AtomicLong retries, ChunkBudget budget, Duration requestTimeout) {
         this.targets = targets;
         this.retries = retries;
+        this.budget = budget;
+        this.requestTimeout = requestTimeout;
     }
 
     Outcome send(Batch batch) throws IOException, InterruptedException {
@@ -42,20 +42,36 @@ final class BatchSender {
         List<DeadLetter> refused = new ArrayList<>();
         long bytes = 0;
         for (Batch.Part part : batch.parts()) {
-            List<FoldedRow> rows = List.copyOf(part.rows().values());
-            List<KeyWrite> writes =
-                    rows.stream().map(row -> new KeyWrite(row.folded())).toList();
-            write(part.target().name(), writes);
-            List<Queue<Change>> unfolded = new ArrayList<>();
-            for (int i = 0; i < rows.size(); i++) {
-                bytes += writes.get(i).bytes();
-                if (!writes.get(i).refusals().isEmpty()) {
-                    unfolded.add(new ArrayDeque<>(rows.get(i).inputs()));
-                }
-            }
-            writeOneByOne(part.target().name(), unfolded, refused);
+            bytes += send(part, refused);
         }
         return new Outcome(new Flush(batch.changes(), batch.rows(), bytes, elapsed.elapsed()), refused);
+    }
+
+    /** Returns the size of the folded rows. */
+    private long send(Batch.Part part, List<DeadLetter> refused) throws IOException, InterruptedException {
+        String table = part.table();
+        List<FoldedRow> rows = part.rows();
+        List<KeyWrite> writes =
+                rows.stream().map(row -> new KeyWrite(row.folded())).toList();
+        Target target = part.reliesOnRules() ? targets.reopen(table) : targets.recent(table);
+        boolean foldHolds = target.hasSameRulesAs(part.target());
+        if (foldHolds) {
+            write(table, writes, part.reliesOnRules());
+        }
+        long bytes = 0;
+        List<Queue<Change>> unfolded = new ArrayList<>();
+        for (int i = 0; i < rows.size(); i++) {
+            bytes += writes.get(i).bytes();
+            if (!foldHolds || !writes.get(i).refusals().isEmpty()) {
+                unfolded.add(new ArrayDeque<>(rows.get(i).inputs()));
+            }
+        }
+        if (!unfolded.isEmpty()) {
+            // A refusal may have come of an ALTER TABLE, so each change is judged by the table as it is now.
+            targets.reopen(table);
+            writeOneByOne(table, unfolded, refused);
+        }
+        return bytes;
     }
 
     /** Writes each key's original changes in order, so that the valid ones land and the guilty ones are named. */
@@ -63,7 +79,7 @@ final class BatchSender {
             throws IOException, InterruptedException {
         while (!keys.isEmpty()) {
             List<KeyWrite> writes = keys.stream().map(BatchSender::nextSlice).toList();
-            write(table, writes);
+            write(table, writes, true);
             writes.forEach(write ->
                     write.refusals().forEach(refusal -> refused.add(deadLetter(refusal.change(), refusal.reason()))));
             keys.removeIf(Queue::isEmpty);
@@ -79,30 +95,52 @@ final class BatchSender {
         return new KeyWrite(slice);
     }
 
-    /** Repeats each write, whole, until Kudu has given a verdict on all its changes. */
-    private void write(String table, List<KeyWrite> writes) throws IOException, InterruptedException {
-        Target target = targets.get(table);
+    /**
+     * Repeats each write, whole, until Kudu has given a verdict on all its changes.
+     *
+     * @param reopened whether the table was opened after the last of the changes had arrived
+     */
+    private void write(String table, List<KeyWrite> writes, boolean reopened) throws IOException, InterruptedException {
+        Target target = targets.recent(table);
         Backoff backoff = targets.backoff("write to", table);
         List<KeyWrite> unsettled = writes;
-        for (boolean reopened = false; ; reopened = true) {
-            new WriteAttempt(kudu.asyncClient(), target, reopened).run(unsettled, budget);
+        boolean abandonedRequests = false;
+        for (boolean first = true; ; first = false) {
+            if (!new WriteAttempt(target, reopened || !first).run(unsettled, budget)) {
+                targets.replaceClient();
+                abandonedRequests = true;
+            }
             int attempted = unsettled.size();
             unsettled =
                     unsettled.stream().filter(write -> write.failure() != null).toList();
-            if (unsettled.isEmpty()) {
-                return;
-            }
             if (unsettled.size() < attempted) {
+                targets.wroteTo(table, target);
                 // A slow Kudu is not an outage: while rows land, the time limit starts again.
                 backoff = targets.backoff("write to", table);
             }
-            retries.incrementAndGet();
-            // A stale schema or a new range partition needs no pause, only the reopening.
-            if (reopened) {
+            if (unsettled.isEmpty()) {
+                break;
+            }
+            if (first) {
+                // A stale schema, a new range or a new leader needs no pause, only the reopening.
+                retries.incrementAndGet();
+            } else {
                 backoff.pauseAfter(String.valueOf(unsettled.get(0).failure()));
             }
             target = targets.reopen(table, backoff);
         }
+        if (abandonedRequests) {
+            outlastAbandonedRequests();
+        }
+    }
+
+    /**
+     * An abandoned request may be in a server's socket or queue. It holds what has just been written again, so it can do harm only
+     * after newer writes. A server that has now answered has been reading its sockets, and it drops a request that it has not begun
+     * within the timeout of reading it.
+     */
+    private void outlastAbandonedRequests() throws InterruptedException {
+        Thread.sleep(requestTimeout.toMillis());
     }
 
     static DeadLetter deadLetter(Change change, String cause) {

@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * the share is as large as is safe. But a request that times out is repeated while the server still works on it, so chunks shrink when answers get slow. One thread uses it.
  */
 final class ChunkBudget implements AutoCloseable {
-    /** It also keeps requests under Kudu's 50 MiB, and their network buffers within the 128 MiB of direct memory that Flink allows. */
+    /** It also keeps the requests' network buffers within the 128 MiB of direct memory that Flink allows. */
     private static final long MOST_FOR_ALL = 96 << 20;
 
     private static final long FOR_ALL =

@@ -23,10 +23,15 @@ final class FoldedRow extends RowKey {
 
     private @Nullable Change first;
     private @Nullable Change upsert;
-    /** The changes as they arrived, to find the guilty one if Kudu refuses the fold. */
+    /** The changes as they arrived, to send one by one if Kudu refuses the fold or the table's rules have changed. */
     private final List<Change> inputs = new ArrayList<>(1);
 
     private long inputBytes;
+
+    /** How many inputs, and how many bytes of them, lead up to the one that may create the row. */
+    private int creatingInputs;
+
+    private long creatingBytes;
 
     FoldedRow(PackedRow row, int[] keys) {
         super(row, keys);
@@ -40,6 +45,7 @@ final class FoldedRow extends RowKey {
     void add(Change input, Change bound, Target target, boolean keepAll) {
         readKeyFrom(bound.row());
         boolean deleted = first != null && first.operation() == Operation.DELETE;
+        boolean creates = upsert == null && bound.operation() == Operation.UPSERT;
         if (bound.operation() == Operation.DELETE) {
             first = bound;
             upsert = null;
@@ -54,20 +60,35 @@ final class FoldedRow extends RowKey {
             first = null;
         }
         if (!keepAll) {
-            forgetWhatIsOverwrittenBy(bound, deleted);
+            forgetWhatIsOverwrittenBy(bound, deleted, creates);
         }
         inputs.add(input);
         inputBytes += sizeOf(input);
+        if (creates) {
+            creatingInputs = inputs.size();
+            creatingBytes = inputBytes;
+        }
     }
 
     @SuppressWarnings("ReferenceEquality")
-    private void forgetWhatIsOverwrittenBy(Change bound, boolean deleted) {
-        boolean onlyChange = first == bound || (first == null && upsert == bound);
-        if (onlyChange || (deleted && upsert == bound)) {
-            // A delete always overwrites everything before it, so if there is one, it is the first input.
-            inputs.subList(onlyChange ? 0 : 1, inputs.size()).clear();
-            inputBytes = onlyChange ? 0 : sizeOf(inputs.get(0));
+    private void forgetWhatIsOverwrittenBy(Change bound, boolean deleted, boolean creates) {
+        boolean overwritesAll = upsert == bound && (first == null || deleted);
+        if (first == bound || (overwritesAll && creates && !deleted)) {
+            keepFirstInputs(0, 0);
+        } else if (overwritesAll && creates) {
+            // A delete always overwrites everything before it, so it is the first input.
+            keepFirstInputs(1, sizeOf(inputs.get(0)));
+        } else if (overwritesAll) {
+            // The input that creates the row still counts if a column turns out to have become immutable.
+            keepFirstInputs(creatingInputs, creatingBytes);
         }
+    }
+
+    private void keepFirstInputs(int count, long bytes) {
+        for (int i = inputs.size() - 1; i >= count; i--) {
+            inputs.remove(i);
+        }
+        inputBytes = bytes;
     }
 
     /** Lays later cells over earlier ones, except in immutable columns, where only the write that creates the row counts. */

@@ -45,6 +45,15 @@ final class KeyWrite {
         return failure;
     }
 
+    /** Returns the most that the changes can take in a request, where a cell's slot is at most 16 bytes. */
+    long maxRequestBytes() {
+        long bytes = bytes();
+        for (Change change : changes) {
+            bytes += 16L * change.row().schema().size();
+        }
+        return bytes;
+    }
+
     long bytes() {
         long bytes = 0;
         for (Change change : changes) {

@@ -20,8 +20,8 @@ import org.apache.flink.types.RowKind;
  * exception is an update of an absent row that a later partial upsert creates: replayed, the update finds the row.
  *
  * <p>The sink shuffles by primary key itself. One key's changes therefore stay in order at any parallelism, provided that
- * they reach the sink from one subtask; otherwise see {@link KuduSinkBuilder#versionColumn}. Changes to different keys
- * land in any order. Tables are checked, over a connection to Kudu, when the job is submitted.
+ * they reach the sink from one subtask. If their Kafka origins show otherwise, the job fails; see {@link
+ * KuduSinkBuilder#versionColumn} and {@link KuduSinkBuilder#anyOrder}. Changes to different keys land in any order. Tables are checked, over a connection to Kudu, when the job is submitted.
  */
 public final class KuduSink<T> implements Sink<T>, SupportsPreWriteTopology<T> {
     private static final long serialVersionUID = 1L;
@@ -65,7 +65,7 @@ public final class KuduSink<T> implements Sink<T>, SupportsPreWriteTopology<T> {
         return new KuduSinkBuilder<>(kudu, table, (schema, input, options) -> {
             checkArgument(
                     options.equals(FieldMapper.Options.DEFAULT),
-                    "operation and nullsAreMissing do not apply to a mapper, which decides both itself; remove them");
+                    "operation, nullsAreMissing and cutFractions do not apply to a mapper, which decides all that itself; remove them");
             return mapper;
         });
     }
@@ -80,6 +80,6 @@ public final class KuduSink<T> implements Sink<T>, SupportsPreWriteTopology<T> {
     @Override
     @SuppressWarnings("unchecked")
     public SinkWriter<T> createWriter(WriterInitContext context) throws IOException {
-        return (SinkWriter<T>) writers.create(new KuduWriter.Setup(settings, context));
+        return (SinkWriter<T>) new KuduWriter.Setup(settings, context).createWith(writers);
     }
 }

@@ -28,6 +28,7 @@ public final class KuduSinkBuilder<T> {
     private Duration retryFor = Duration.ofMinutes(2);
     private DeadLetterQueue.Policy badRows = DeadLetterQueue.Policy.FAIL;
     private @Nullable String versionColumn;
+    private boolean anyOrder;
     private Duration versionRetention = Duration.ofDays(7);
     private KuduWriter.Factory writers = KuduWriter::new;
 
@@ -116,6 +117,15 @@ public final class KuduSinkBuilder<T> {
         return this;
     }
 
+    /**
+     * Says that it does not matter which of a key's changes lands last. Without this or a {@link #versionColumn}, the job fails when
+     * one key's changes come from two partitions of a topic, or out of their offsets' order.
+     */
+    public KuduSinkBuilder<T> anyOrder() {
+        anyOrder = true;
+        return this;
+    }
+
     /** Uses a subclass of {@link KuduWriter}, as in {@code writer(AuditingWriter::new)}. */
     public KuduSinkBuilder<T> writer(KuduWriter.Factory factory) {
         writers = Checks.serializable("The writer factory", factory);
@@ -127,7 +137,15 @@ public final class KuduSinkBuilder<T> {
                 mappers != null || fields.equals(FieldMapper.Options.DEFAULT),
                 "operation, nullsAreMissing and cutFractions do not apply to changes, which are final as they are; remove them");
         WriterSettings settings = new WriterSettings(
-                kudu, maxBatchRows, maxBatchBytes, maxCellBytes, flushInterval, retryFor, badRows, versionColumn);
+                kudu,
+                maxBatchRows,
+                maxBatchBytes,
+                maxCellBytes,
+                flushInterval,
+                retryFor,
+                badRows,
+                versionColumn,
+                anyOrder);
         return new KuduSink<>(
                 settings,
                 writers,

@@ -11,8 +11,8 @@ import dev.sluice.core.BadInputException;
 import dev.sluice.core.Change;
 import dev.sluice.core.DeadLetter;
 import dev.sluice.core.Operation;
+import dev.sluice.core.PackedRow;
 import dev.sluice.core.internal.DeadLetterQueue;
-import dev.sluice.kudu.internal.KuduConnection;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.concurrent.ExecutionException;
@@ -49,10 +49,23 @@ public class KuduWriter implements SinkWriter<Change> {
     public static final class Setup {
         private final WriterSettings settings;
         private final WriterInitContext context;
+        private @Nullable KuduWriter writer;
 
         Setup(WriterSettings settings, WriterInitContext context) {
             this.settings = settings;
             this.context = context;
+        }
+
+        /** Flink never closes a writer whose constructor threw, though the base class's part of it has run. */
+        KuduWriter createWith(Factory factory) throws IOException {
+            try {
+                return factory.create(this);
+            } catch (IOException | RuntimeException | Error e) {
+                if (writer != null) {
+                    IOUtils.closeQuietly(writer::release);
+                }
+                throw e;
+            }
         }
 
         /** Returns Flink's context, with the subtask's number and metrics. */
@@ -66,7 +79,7 @@ public class KuduWriter implements SinkWriter<Change> {
     private final ProcessingTimeService timers;
     private final WriterMetrics metrics;
     private final DeadLetterQueue deadLetters;
-    private final KuduConnection kudu;
+    private final @Nullable OrderCheck order;
     private final Targets targets;
     private final ChunkBudget budget;
     private final BatchSender sender;
@@ -86,18 +99,18 @@ public class KuduWriter implements SinkWriter<Change> {
         timers = setup.context.getProcessingTimeService();
         metrics = new WriterMetrics(setup.context.metricGroup());
         deadLetters = settings.badRows().open(setup.context.metricGroup());
-        // A client of its own can be cut off when this attempt ends. A shared one would go on retrying this attempt's
-        // writes, and they could land after newer ones from the next attempt.
-        kudu = new KuduConnection(settings.kudu());
-        targets = new Targets(kudu, settings, metrics.retries);
+        order = settings.checksOrder() ? new OrderCheck() : null;
+        targets = new Targets(settings, metrics.retries::incrementAndGet);
         budget = new ChunkBudget(settings.kudu().timeout());
-        sender = new BatchSender(kudu, targets, metrics.retries, budget);
+        sender = new BatchSender(
+                targets, metrics.retries, budget, settings.kudu().timeout());
         filling = new Batch(settings.badRows().keepsLetters());
+        setup.writer = this;
     }
 
     /**
-     * Returns the change to write in place of this one, or null to skip it. The change has been shuffled, so its key must
-     * stay as it is. A {@link BadInputException} makes it a bad row.
+     * Returns the change to write in place of this one, or null to skip it. The change has been shuffled, so another key
+     * fails the job. A {@link BadInputException} makes it a bad row.
      */
     protected @Nullable Change prepare(Change change) {
         return change;
@@ -114,6 +127,9 @@ public class KuduWriter implements SinkWriter<Change> {
 
     @Override
     public final void write(Change input, Context context) throws IOException, InterruptedException {
+        if (order != null) {
+            order.check(input);
+        }
         Change change;
         try {
             change = prepare(input);
@@ -124,6 +140,7 @@ public class KuduWriter implements SinkWriter<Change> {
         if (change == null) {
             return;
         }
+        checkSameKey(input.row(), change.row());
         add(change);
         if (filling.rows() >= settings.maxBatchRows() || filling.bytes() >= settings.maxBatchBytes()) {
             send();
@@ -132,8 +149,17 @@ public class KuduWriter implements SinkWriter<Change> {
         }
     }
 
+    @SuppressWarnings("ReferenceEquality") // Most writers return the change that they were given.
+    private static void checkSameKey(PackedRow shuffled, PackedRow prepared) {
+        if (prepared != shuffled && !RowKey.haveSameKey(shuffled, prepared)) {
+            throw new IllegalStateException(
+                    "prepare changed the key %s to %s, whose other changes may go to another subtask and overtake this one; change keys in a function or ChangeMapper before the sink"
+                            .formatted(shuffled.describeKey(), prepared.describeKey()));
+        }
+    }
+
     private void add(Change change) throws IOException, InterruptedException {
-        Batch.Part part = filling.partFor(change.table(), targets);
+        Batch.Part part = partFor(change.table());
         if (change.operation() != Operation.DELETE && !part.target().hasColumnsFor(change.row())) {
             part = afterReopening(change.table());
         }
@@ -141,7 +167,7 @@ public class KuduWriter implements SinkWriter<Change> {
             filling.add(part, change);
         } catch (BadInputException e) {
             // The table may have been altered to take such a row.
-            if (part.target().isRecent()) {
+            if (targets.wasJustRechecked(change.table())) {
                 refuse(change, e);
             } else {
                 afterReopening(change.table());
@@ -150,18 +176,32 @@ public class KuduWriter implements SinkWriter<Change> {
         }
     }
 
-    /** Rows of two layouts cannot be folded, so a new batch starts. */
-    private Batch.Part afterReopening(String table) throws IOException, InterruptedException {
-        flush(false);
-        targets.reopen(table);
-        return filling.partFor(table, targets);
+    private Batch.Part partFor(String table) throws IOException, InterruptedException {
+        Batch.Part part = filling.partFor(table);
+        if (part != null) {
+            return part;
+        }
+        Target target = targets.known(table);
+        if (target == null) {
+            awaitInFlight();
+            target = targets.reopen(table);
+        }
+        return filling.addPart(table, target);
     }
 
-    /** Returns once every change so far is in Kudu or is a durable dead letter. */
+    /** Rows of two layouts cannot be folded, so a new batch starts. */
+    private Batch.Part afterReopening(String table) throws IOException, InterruptedException {
+        send();
+        awaitInFlight();
+        return filling.addPart(table, targets.recheck(table));
+    }
+
+    /** Returns once every change so far is in the table that has its name, or is a durable dead letter. */
     @Override
     public final void flush(boolean endOfInput) throws IOException, InterruptedException {
         send();
         awaitInFlight();
+        targets.confirmWrittenTables();
         deadLetters.flush();
     }
 
@@ -178,7 +218,7 @@ public class KuduWriter implements SinkWriter<Change> {
         }
     }
 
-    /** Does whatever needs no waiting. */
+    /** Collects a finished batch and sends the next if it is due, without blocking. */
     private void advance() throws IOException, InterruptedException {
         if (inFlight == null || inFlight.isDone()) {
             awaitInFlight();
@@ -244,10 +284,14 @@ public class KuduWriter implements SinkWriter<Change> {
     /** Stops at once. What has not been flushed is dropped, because a restart replays it. */
     @Override
     public final void close() throws Exception {
+        IOUtils.closeAll(this::release, this::onClose);
+    }
+
+    private void release() throws Exception {
         background.shutdownNow();
         if (!Uninterruptibles.awaitTerminationUninterruptibly(background, CLOSE_TIMEOUT_SECONDS, SECONDS)) {
             LoggerFactory.getLogger(KuduWriter.class).warn("The thread that writes to Kudu has not stopped yet");
         }
-        IOUtils.closeAll(budget, kudu, deadLetters, this::onClose);
+        IOUtils.closeAll(budget, targets, deadLetters);
     }
 }

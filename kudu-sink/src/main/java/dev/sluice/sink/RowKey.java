@@ -15,6 +15,15 @@ class RowKey {
         hash = row.hashOf(columns);
     }
 
+    /** Returns whether two rows, of any schemas, have the same values in key columns of the same names. */
+    static boolean haveSameKey(PackedRow one, PackedRow other) {
+        int[] keys = one.schema().keyIndexes();
+        if (one.schema().equals(other.schema())) {
+            return one.cellsEqual(keys, other, keys);
+        }
+        return VersionFilter.keyCellsOf(one).equals(VersionFilter.keyCellsOf(other));
+    }
+
     /** Takes the key from a later row of the same key, so that the earlier row can be collected. */
     final void readKeyFrom(PackedRow later) {
         row = later;

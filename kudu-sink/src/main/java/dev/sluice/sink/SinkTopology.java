@@ -1,5 +1,7 @@
 package dev.sluice.sink;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import dev.sluice.core.Change;
 import dev.sluice.core.SluiceTypes;
 import dev.sluice.core.TableSchema;
@@ -12,6 +14,7 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.kudu.client.KuduException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,30 +38,41 @@ record SinkTopology<T>(
 
     @SuppressWarnings("unchecked") // Only forChanges has no mapper.
     DataStream<Change> leadToWriter(DataStream<T> input) {
+        KuduConnection.briefly(settings.kudu(), this::checkServerVersion);
         newTables.forEach(settings.kudu()::createIfAbsent);
         DataStream<Change> changes =
                 table == null || mappers == null ? checked((DataStream<Change>) input) : mapped(input, table, mappers);
         String versionColumn = settings.versionColumn();
         if (versionColumn == null) {
-            return changes.keyBy(change -> change.row().keyHash(), Types.INT);
+            return Streams.shuffleByHash(changes, change -> change.row().keyHash());
         }
-        return changes.keyBy(VersionFilter::keyOf, Types.STRING)
-                .process(new VersionFilter(versionColumn, versionRetention), changes.getType())
-                .name("Drop old versions")
+        return Streams.chainable(changes.keyBy(VersionFilter::keyOf, Types.STRING)
+                        .transform(
+                                "Drop old versions",
+                                SluiceTypes.changes(SluiceTypes.schemasOf(changes)),
+                                new VersionFilter(versionColumn, versionRetention)))
                 .uid("versions");
+    }
+
+    private boolean checkServerVersion(KuduConnection kudu) throws KuduException {
+        checkArgument(
+                kudu.client().supportsIgnoreOperations(),
+                "Kudu at %s is older than 1.14, and lacks the operations that make a replay harmless; upgrade it",
+                settings.kudu());
+        return true;
     }
 
     private DataStream<Change> checked(DataStream<Change> changes) {
         return KuduConnection.briefly(settings.kudu(), kudu -> {
-            for (TableSchema schema : SluiceTypes.schemasOf(changes.getType())) {
-                new Target(kudu.open(schema.table()), settings).checkColumns(schema);
+            for (TableSchema schema : SluiceTypes.schemasOf(changes)) {
+                new Target(kudu.handleOf(schema.table()), settings).checkColumns(schema);
             }
             return changes;
         });
     }
 
     private DataStream<Change> mapped(DataStream<T> input, String name, MapperFactory<T> factory) {
-        Target target = KuduConnection.briefly(settings.kudu(), kudu -> new Target(kudu.open(name), settings));
+        Target target = KuduConnection.briefly(settings.kudu(), kudu -> new Target(kudu.handleOf(name), settings));
         ChangeMapper<T> mapper = factory.create(target.schema(), input.getType(), fields);
         if (mapper instanceof FieldMapper<T> byFields) {
             byFields.declaredColumns().ifPresent(columns -> target.checkSufficient(columns, fields.operation()));

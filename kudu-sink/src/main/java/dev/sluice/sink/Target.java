@@ -2,7 +2,6 @@ package dev.sluice.sink;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import com.google.common.base.Stopwatch;
 import com.google.common.primitives.Ints;
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.Change;
@@ -10,16 +9,15 @@ import dev.sluice.core.Operation;
 import dev.sluice.core.PackedRow;
 import dev.sluice.core.RowBuilder;
 import dev.sluice.core.TableSchema;
-import dev.sluice.kudu.internal.KuduTypes;
 import dev.sluice.kudu.internal.RowEncoder;
-import java.time.Duration;
+import dev.sluice.kudu.internal.TableHandle;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kudu.ColumnSchema;
-import org.apache.kudu.Schema;
 import org.apache.kudu.client.KuduTable;
 import org.jspecify.annotations.Nullable;
 
@@ -31,9 +29,7 @@ final class Target {
 
     private static final int REMEMBERED_BINDINGS = 16;
 
-    private static final Duration RECENT = Duration.ofSeconds(2);
-
-    private final Stopwatch age = Stopwatch.createStarted();
+    private final TableHandle handle;
     private final KuduTable table;
     private final TableSchema schema;
     private final RowEncoder encoder;
@@ -46,15 +42,16 @@ final class Target {
     /** The latest few, found by identity because comparing schemas is slow. A race only makes one twice. */
     private volatile List<Binding> bindings = List.of();
 
-    Target(KuduTable table, WriterSettings settings) {
+    Target(TableHandle handle, WriterSettings settings) {
+        this.handle = handle;
+        table = handle.table();
         checkArgument(
                 !table.getSchema().hasAutoIncrementingColumn(),
                 "Table '%s' has a non-unique primary key, so a replay would duplicate its rows; write to a table with a unique key",
                 table.getName());
-        this.table = table;
-        schema = KuduTypes.schemaOf(table);
+        schema = handle.schema();
         encoder = new RowEncoder(table.getSchema());
-        defaults = KuduTypes.defaultsOf(table, schema);
+        defaults = handle.defaults();
         keys = schema.keyIndexes();
         notNull = columnsThat(column -> !column.isNullable());
         immutable = columnsThat(column -> column.isImmutable() && !column.isKey());
@@ -75,9 +72,13 @@ final class Target {
                 .toArray();
     }
 
-    /** Returns whether the table was opened so lately that a run of bad rows should not open it again. */
-    boolean isRecent() {
-        return age.elapsed().compareTo(RECENT) < 0;
+    TableHandle handle() {
+        return handle;
+    }
+
+    /** Returns whether changes are bound and folded for this table exactly as for the other. */
+    boolean hasSameRulesAs(Target other) {
+        return defaults.equals(other.defaults) && Arrays.equals(immutable, other.immutable);
     }
 
     String name() {
@@ -94,13 +95,6 @@ final class Target {
 
     int[] immutableColumns() {
         return immutable;
-    }
-
-    List<String> rangeColumns() {
-        Schema columns = table.getSchema();
-        return table.getPartitionSchema().getRangeSchema().getColumnIds().stream()
-                .map(id -> schema.column(columns.getColumnIndex(id)).name())
-                .toList();
     }
 
     /** Refuses a schema with another primary key, or with a column that the table lacks. */

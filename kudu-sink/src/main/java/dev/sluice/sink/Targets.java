@@ -1,50 +1,111 @@
 package dev.sluice.sink;
 
+import com.google.common.base.Stopwatch;
 import dev.sluice.kudu.internal.Backoff;
-import dev.sluice.kudu.internal.KuduConnection;
+import dev.sluice.kudu.internal.TableHandle;
+import dev.sluice.kudu.internal.Tables;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
-import org.apache.kudu.client.KuduException;
+import org.jspecify.annotations.Nullable;
 
-/** The newest known shape of each table that one writer has met. Thread-safe. */
-final class Targets {
-    private final KuduConnection kudu;
+/**
+ * The newest known shape of each table that one writer has met, and the client through which it writes.
+ *
+ * <p>The client is the writer's own, so that it can be cut off. Only one thread uses it at a time: the background thread while a
+ * batch is in flight, and otherwise the task thread. {@link #known} and {@link #wasJustRechecked} need no client.
+ */
+final class Targets implements AutoCloseable {
+    /** How long writes may go to a table without a look at what has its name now. */
+    private static final Duration MAX_HANDLE_AGE = Duration.ofSeconds(5);
+
+    /** How long a run of bad rows may last before their table is opened again. */
+    private static final Duration RECHECK_INTERVAL = Duration.ofSeconds(2);
+
     private final WriterSettings settings;
-    private final AtomicLong retries;
+    private final Runnable onRetry;
+    private final Tables tables;
     private final Map<String, Target> byName = new ConcurrentHashMap<>();
+    private final Map<String, Stopwatch> sinceRecheck = new HashMap<>();
 
-    Targets(KuduConnection kudu, WriterSettings settings, AtomicLong retries) {
-        this.kudu = kudu;
+    /** For each name, the id of the table that has taken changes since the last checkpoint. */
+    private final Map<String, String> writtenIds = new HashMap<>();
+
+    Targets(WriterSettings settings, Runnable onRetry) {
         this.settings = settings;
-        this.retries = retries;
+        this.onRetry = onRetry;
+        tables = Tables.forWriting(settings.kudu());
     }
 
-    Target get(String table) throws IOException, InterruptedException {
-        Target known = byName.get(table);
-        return known != null ? known : reopen(table);
+    /** Returns the table as it was last seen, which is good for folding but perhaps not for sending. */
+    @Nullable
+    Target known(String table) {
+        return byName.get(table);
+    }
+
+    /** Returns the table as it was a few seconds ago at most, on the current client. */
+    Target recent(String table) throws IOException, InterruptedException {
+        Target known = known(table);
+        return known != null && known.handle().isUsableWithin(MAX_HANDLE_AGE) ? known : reopen(table);
     }
 
     Target reopen(String table) throws IOException, InterruptedException {
         return reopen(table, backoff("open", table));
     }
 
-    /** Reads the table's schema again, which also makes the client forget which ranges had no partition. */
+    /** Returns the table that has the name now, and throws if that is not where the latest changes went. */
     Target reopen(String table, Backoff backoff) throws IOException, InterruptedException {
-        while (true) {
-            try {
-                Target target = new Target(kudu.open(table), settings);
-                byName.put(table, target);
-                return target;
-            } catch (KuduException e) {
-                retries.incrementAndGet();
-                backoff.pauseAfter(e.getStatus().toString());
-            }
+        TableHandle handle = tables.retrying(backoff, client -> client.reopen(table));
+        if (!writtenIds.getOrDefault(table, handle.id()).equals(handle.id())) {
+            throw new IOException(
+                    "Table '%s' was replaced by another of that name, which lacks the changes since the last checkpoint; restart the job from that checkpoint to write them there"
+                            .formatted(table));
+        }
+        Target target = new Target(handle, settings);
+        byName.put(table, target);
+        return target;
+    }
+
+    /** Reopens a table because a change does not fit it. */
+    Target recheck(String table) throws IOException, InterruptedException {
+        Target target = reopen(table);
+        sinceRecheck.put(table, Stopwatch.createStarted());
+        return target;
+    }
+
+    boolean wasJustRechecked(String table) {
+        Stopwatch since = sinceRecheck.get(table);
+        return since != null && since.elapsed().compareTo(RECHECK_INTERVAL) < 0;
+    }
+
+    void wroteTo(String table, Target target) {
+        writtenIds.put(table, target.handle().id());
+    }
+
+    /** Throws unless each table that has taken changes still has its name. Requests go by id, which a rename or soft delete keeps. */
+    void confirmWrittenTables() throws IOException, InterruptedException {
+        for (String table : writtenIds.keySet()) {
+            reopen(table);
+        }
+        writtenIds.clear();
+    }
+
+    /** Returns once nothing that the present client holds can be sent any more. */
+    void replaceClient() {
+        try (Tables.Lease client = tables.lease()) {
+            client.retire();
         }
     }
 
     Backoff backoff(String verb, String table) {
-        return new Backoff("%s table '%s' of Kudu at %s".formatted(verb, table, settings.kudu()), settings.retryFor());
+        return new Backoff(
+                "%s table '%s' of Kudu at %s".formatted(verb, table, settings.kudu()), settings.retryFor(), onRetry);
+    }
+
+    @Override
+    public void close() {
+        tables.close();
     }
 }

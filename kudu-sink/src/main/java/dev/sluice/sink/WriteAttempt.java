@@ -3,19 +3,18 @@ package dev.sluice.sink;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Ascii;
 import com.google.common.base.Stopwatch;
 import com.stumbleupon.async.Deferred;
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.Change;
+import dev.sluice.core.Operation;
 import dev.sluice.kudu.internal.KuduConnection;
+import dev.sluice.kudu.internal.KuduErrors;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Queue;
-import org.apache.kudu.client.AsyncKuduClient;
 import org.apache.kudu.client.AsyncKuduSession;
 import org.apache.kudu.client.KuduException;
 import org.apache.kudu.client.OperationResponse;
@@ -31,44 +30,57 @@ import org.jspecify.annotations.Nullable;
  * is at the server. That keeps both sides busy, and bounds the client's objects, which are many times a row's size.
  */
 final class WriteAttempt {
+    /** A server takes a request of up to 50 MiB, and the client never splits one. Two chunks may be in flight. */
+    private static final long MAX_REQUEST_BYTES = 24 << 20;
 
     private record Sent(KeyWrite write, Change change) {}
 
     private record Chunk(List<Sent> sent, long cost, Stopwatch age, Deferred<List<OperationResponse>> responses) {}
 
-    private final AsyncKuduClient client;
     private final Target target;
     private final boolean rangesAreFresh;
-    private @Nullable String timeout;
 
-    WriteAttempt(AsyncKuduClient client, Target target, boolean rangesAreFresh) {
-        this.client = client;
+    /** Why some write's outcome is unknown, if it is. */
+    private @Nullable String doubt;
+
+    private @Nullable Status lastStatus;
+    private String lastReason = "";
+
+    /** {@code rangesAreFresh} says that the table was opened after the last of the changes had arrived. */
+    WriteAttempt(Target target, boolean rangesAreFresh) {
         this.target = target;
         this.rangesAreFresh = rangesAreFresh;
     }
 
-    void run(List<KeyWrite> writes, ChunkBudget budget) throws IOException, InterruptedException {
+    /** Returns whether every outcome is known. If not, the client may hold requests, and must be closed at once. */
+    boolean run(List<KeyWrite> writes, ChunkBudget budget) throws IOException, InterruptedException {
         Queue<Chunk> inFlight = new ArrayDeque<>();
-        Iterator<KeyWrite> unsent = writes.iterator();
-        for (long cost = budget.forFirstChunk(); unsent.hasNext() && timeout == null; cost = budget.forNextChunk()) {
-            inFlight.add(send(unsent, cost));
-            if (inFlight.size() > 1) {
+        Queue<KeyWrite> unsent = new ArrayDeque<>(writes);
+        long cost = budget.forFirstChunk();
+        while (doubt == null && !(unsent.isEmpty() && inFlight.isEmpty())) {
+            if (!unsent.isEmpty() && inFlight.size() < 2) {
+                inFlight.add(send(unsent, cost));
+            } else {
                 receive(inFlight.remove(), budget);
             }
+            cost = budget.forNextChunk();
         }
-        // After a timeout, each further chunk would only wait out its own.
-        unsent.forEachRemaining(write -> write.fail(requireNonNull(timeout)));
-        while (!inFlight.isEmpty()) {
-            receive(inFlight.remove(), budget);
-        }
+        inFlight.forEach(chunk -> chunk.sent().forEach(sent -> sent.write().fail(requireNonNull(doubt))));
+        unsent.forEach(write -> write.fail(requireNonNull(doubt)));
+        return doubt == null;
     }
 
-    private Chunk send(Iterator<KeyWrite> unsent, long maxCost) throws KuduException {
+    private Chunk send(Queue<KeyWrite> unsent, long maxCost) throws KuduException {
         List<Sent> sent = new ArrayList<>();
         List<org.apache.kudu.client.Operation> operations = new ArrayList<>();
         long cost = 0;
-        while (unsent.hasNext() && cost < maxCost) {
-            KeyWrite write = unsent.next();
+        long requestBytes = 0;
+        while (!unsent.isEmpty() && cost < maxCost) {
+            requestBytes += unsent.element().maxRequestBytes();
+            if (requestBytes > MAX_REQUEST_BYTES && cost > 0) {
+                break;
+            }
+            KeyWrite write = unsent.remove();
             cost += ChunkBudget.costOf(write);
             for (Change change : write.begin()) {
                 try {
@@ -83,7 +95,7 @@ final class WriteAttempt {
                 }
             }
         }
-        AsyncKuduSession session = client.newSession();
+        AsyncKuduSession session = target.handle().client().newSession();
         session.setFlushMode(SessionConfiguration.FlushMode.MANUAL_FLUSH);
         session.setMutationBufferSpace(operations.size() + 1);
         for (var operation : operations) {
@@ -108,24 +120,40 @@ final class WriteAttempt {
         }
     }
 
+    /** All rows of a failed request share one status, whose text can run to pages. */
+    @SuppressWarnings("ReferenceEquality")
+    private String reasonOf(Status status) {
+        if (status != lastStatus) {
+            lastStatus = status;
+            lastReason = KuduErrors.withoutTrace(status.toString());
+        }
+        return lastReason;
+    }
+
     private void judge(Sent sent, RowError error) throws IOException {
         Status status = error.getErrorStatus();
+        String reason = reasonOf(status);
         // Only a server's verdict on one row names the server. The same statuses without it concern the whole request.
-        if (error.getTsUUID() != null && (status.isInvalidArgument() || status.isImmutable())) {
+        boolean verdict = error.getTsUUID() != null;
+        if (verdict && status.isInvalidArgument()) {
             sent.write().refuse(sent.change(), "Kudu refused the row: " + status + "; correct the value");
-        } else if (rangesAreFresh && status.isNotFound() && status.toString().contains("accessed range partition")) {
-            sent.write()
-                    .refuse(
-                            sent.change(),
-                            "no range partition holds its " + target.rangeColumns() + "; add one or correct the key");
-        } else if (status.isNotAuthorized()) {
+        } else if (rangesAreFresh && status.isNotFound() && reason.contains("accessed range partition")) {
+            // The row is absent, which is all the same to an update or a delete.
+            if (sent.change().operation() == Operation.UPSERT || sent.change().operation() == Operation.INSERT) {
+                sent.write()
+                        .refuse(
+                                sent.change(),
+                                "no range partition holds its "
+                                        + target.handle().rangeColumns() + "; add one or correct the key");
+            }
+        } else if (KuduErrors.isNotAuthorized(status)) {
             throw new IOException("Kudu does not let this job write to table '%s': %s; grant it the right"
-                    .formatted(target.name(), status));
+                    .formatted(target.name(), reason));
         } else {
-            String failure = Ascii.truncate(status.toString(), 500, "...");
-            sent.write().fail(failure);
-            if (status.isTimedOut() || status.isRuntimeError()) {
-                timeout = failure;
+            sent.write().fail(reason);
+            // Those three say that the handle is out of date. After any other error the rows may have been written.
+            if (!verdict && !status.isInvalidArgument() && !status.isNotFound()) {
+                doubt = reason;
             }
         }
     }

@@ -15,7 +15,12 @@ record WriterSettings(
         Duration flushInterval,
         Duration retryFor,
         DeadLetterQueue.Policy badRows,
-        @Nullable String versionColumn)
+        @Nullable String versionColumn,
+        boolean anyOrder)
         implements Serializable {
     static final String STAGE = "kudu-sink";
+
+    boolean checksOrder() {
+        return versionColumn == null && !anyOrder;
+    }
 }

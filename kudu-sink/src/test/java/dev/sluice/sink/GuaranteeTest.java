@@ -49,7 +49,9 @@ class GuaranteeTest extends SinkTestBase {
     void randomHistoriesWithReplaysEndLikeTheModel(long seed, int batchRows, boolean immutable, boolean badRows)
             throws Exception {
         History history = new History(cluster, seed, immutable).extend(2000, 200, badRows ? 70_000 : 0);
-        KuduSinkBuilder<Change> sink = KuduSink.forChanges(cluster).maxBatchRows(batchRows);
+        KuduSinkBuilder<Change> sink = KuduSink.forChanges(cluster)
+                .maxBatchRows(batchRows)
+                .anyOrder(); // The replays come within one attempt, with their old offsets.
         write(history.withReplays(), SluiceTypes.changes(history.table), badRows ? sink.deadLetters(letters) : sink);
         assertThat(rows(history.table)).isEqualTo(history.expectedRows());
         assertThat(deadOffsets()).isEqualTo(history.bad);

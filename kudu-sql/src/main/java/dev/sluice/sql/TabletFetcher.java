@@ -1,14 +1,10 @@
 package dev.sluice.sql;
 
-import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
-import com.google.common.collect.Lists;
-import com.google.common.primitives.Ints;
-import dev.sluice.core.TableSchema;
+import dev.sluice.kudu.internal.Tables;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
@@ -16,65 +12,36 @@ import java.util.Set;
 import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitReader;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitsChange;
-import org.apache.kudu.ColumnSchema;
-import org.apache.kudu.client.AsyncKuduScanner;
-import org.apache.kudu.client.KuduClient;
-import org.apache.kudu.client.KuduException;
-import org.apache.kudu.client.KuduScanToken;
-import org.apache.kudu.client.KuduScanner;
 import org.apache.kudu.client.RowResult;
 import org.apache.kudu.client.RowResultIterator;
 import org.jspecify.annotations.Nullable;
 
 /** Fetches one tablet, on a thread of Flink's, while the task emits the batch before. */
 final class TabletFetcher implements SplitReader<RowResult, TabletSplit> {
-    private static final int KEEP_ALIVE_MILLIS = 15_000;
+    private final Tables tables;
+    private final ScanPlan plan;
+    private @Nullable TabletScan scan;
 
-    private final KuduClient kudu;
-    private final TableSchema columns;
-    private @Nullable TabletSplit assigned;
-    private @Nullable KuduScanner scanner;
-    private long toSkip;
-
-    TabletFetcher(KuduClient kudu, TableSchema columns) {
-        this.kudu = kudu;
-        this.columns = columns;
+    TabletFetcher(Tables tables, ScanPlan plan) {
+        this.tables = tables;
+        this.plan = plan;
     }
 
     @Override
     public RecordsWithSplitIds<RowResult> fetch() throws IOException {
-        TabletSplit split = requireNonNull(assigned);
+        TabletScan tablet = requireNonNull(scan);
         try {
-            if (scanner == null) {
-                scanner = KuduScanToken.deserializeIntoScanner(split.token(), kudu);
-                List<String> stored =
-                        Lists.transform(scanner.getProjectionSchema().getColumns(), ColumnSchema::getName);
-                checkState(
-                        stored.equals(columns.names()),
-                        "The restored scan reads the columns %s, but this job wants %s; start it without its state",
-                        stored,
-                        columns.names());
-                scanner.setRowDataFormat(AsyncKuduScanner.RowDataFormat.COLUMNAR);
-                scanner.setReuseRowResult(true);
-                scanner.startKeepAlivePeriodically(KEEP_ALIVE_MILLIS);
-                toSkip = split.emitted();
-            }
-            RowResultIterator rows = scanner.hasMoreRows()
-                    ? requireNonNullElse(scanner.nextRows(), RowResultIterator.empty())
-                    : RowResultIterator.empty();
-            toSkip -= Iterators.advance(rows, Ints.saturatedCast(toSkip));
-            return new Batch(split.splitId(), rows, !scanner.hasMoreRows());
-        } catch (KuduException e) {
-            throw new IOException(
-                    "Could not scan table '%s': %s. Check that Kudu is healthy; if the scan is older than the table's history, start the job without its state"
-                            .formatted(columns.table(), e.getStatus()),
-                    e);
+            RowResultIterator rows = tablet.nextRows();
+            return new Batch(tablet.splitId(), rows, tablet.isFinished());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IOException("The scan was cancelled", e);
         }
     }
 
     @Override
     public void handleSplitsChanges(SplitsChange<TabletSplit> change) {
-        assigned = Iterables.getOnlyElement(change.splits());
+        scan = new TabletScan(tables, plan, requireNonNull(Iterables.getOnlyElement(change.splits())));
     }
 
     /** Each fetch ends by its own timeout. */
@@ -83,8 +50,8 @@ final class TabletFetcher implements SplitReader<RowResult, TabletSplit> {
 
     @Override
     public void close() {
-        if (scanner != null) {
-            scanner.stopKeepAlivePeriodically();
+        if (scan != null) {
+            scan.close();
         }
     }
 

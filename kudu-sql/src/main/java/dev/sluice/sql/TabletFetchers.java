@@ -1,7 +1,6 @@
 package dev.sluice.sql;
 
-import dev.sluice.core.TableSchema;
-import dev.sluice.kudu.internal.KuduConnection;
+import dev.sluice.kudu.internal.Tables;
 import java.util.List;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.base.source.reader.fetcher.SplitFetcher;
@@ -10,12 +9,12 @@ import org.apache.kudu.client.RowResult;
 
 /** Gives each of a reader's tablets a thread of its own, since Kudu spends only one core on a tablet's scan. */
 final class TabletFetchers extends SplitFetcherManager<RowResult, TabletSplit> {
-    private final KuduConnection kudu;
+    private final Tables tables;
 
-    /** It takes over the connection, which its fetchers share. */
-    TabletFetchers(KuduConnection kudu, TableSchema columns, Configuration settings) {
-        super(() -> new TabletFetcher(kudu.client(), columns), settings);
-        this.kudu = kudu;
+    /** It takes over the tables, whose client its fetchers share. */
+    TabletFetchers(Tables tables, ScanPlan plan, Configuration settings) {
+        super(() -> new TabletFetcher(tables, plan), settings);
+        this.tables = tables;
     }
 
     @Override
@@ -34,7 +33,7 @@ final class TabletFetchers extends SplitFetcherManager<RowResult, TabletSplit> {
 
     @Override
     public synchronized void close(long timeoutMillis) throws Exception {
-        try (kudu) {
+        try (tables) {
             super.close(timeoutMillis);
         }
     }

@@ -1,19 +1,25 @@
 package dev.sluice.sql;
 
 import dev.sluice.core.RowBuilder;
-import dev.sluice.kudu.internal.KuduConnection;
+import dev.sluice.kudu.internal.RowQuery;
 import dev.sluice.kudu.internal.Scans;
+import dev.sluice.kudu.internal.Tables;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.connector.base.source.reader.RecordEmitter;
 import org.apache.flink.connector.base.source.reader.SourceReaderBase;
 import org.apache.kudu.client.RowResult;
+import org.jspecify.annotations.Nullable;
 
 /** Emits the rows of one subtask's tablets, and counts how far it is in each. */
 final class TabletReader<T> extends SourceReaderBase<RowResult, T, TabletSplit, TabletReader.Progress> {
     static final class Progress {
         private final TabletSplit split;
         private long emitted;
+
+        /** Made for each split, since a restored one may fetch other columns than this job would. */
+        private @Nullable Predicate<RowResult> passes;
 
         Progress(TabletSplit split) {
             this.split = split;
@@ -23,16 +29,22 @@ final class TabletReader<T> extends SourceReaderBase<RowResult, T, TabletSplit, 
 
     TabletReader(ScanPlan plan, KuduSource.Converter<T> converter, SourceReaderContext context) {
         super(
-                new TabletFetchers(new KuduConnection(plan.kudu()), plan.columns(), context.getConfiguration()),
-                emitter(new RowBuilder(plan.columns()), converter),
+                new TabletFetchers(Tables.forReading(plan.kudu()), plan, context.getConfiguration()),
+                emitter(plan.query(), converter),
                 context.getConfiguration(),
                 context);
     }
 
     private static <T> RecordEmitter<RowResult, T, Progress> emitter(
-            RowBuilder row, KuduSource.Converter<T> converter) {
+            RowQuery query, KuduSource.Converter<T> converter) {
+        RowBuilder row = new RowBuilder(query.columns());
         return (result, out, progress) -> {
-            out.collect(converter.convert(Scans.toRow(result, row)));
+            if (progress.passes == null) {
+                progress.passes = query.recheck(result.getSchema());
+            }
+            if (progress.passes.test(result)) {
+                out.collect(converter.convert(Scans.toRow(result, row)));
+            }
             progress.emitted++;
         };
     }
@@ -60,6 +72,6 @@ final class TabletReader<T> extends SourceReaderBase<RowResult, T, TabletSplit, 
 
     @Override
     protected TabletSplit toSplitType(String id, Progress progress) {
-        return new TabletSplit(id, progress.split.token(), progress.emitted);
+        return progress.split.withEmitted(progress.emitted);
     }
 }

@@ -8,6 +8,7 @@ import com.google.common.collect.ImmutableList;
 import dev.sluice.core.PackedRow;
 import dev.sluice.core.TableSchema;
 import dev.sluice.kudu.KuduFilter;
+import dev.sluice.kudu.internal.Tables;
 import dev.sluice.testkit.Await;
 import dev.sluice.testkit.FailOnce;
 import dev.sluice.testkit.LocalFlink;
@@ -24,7 +25,6 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.connector.base.source.reader.splitreader.SplitsAddition;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.kudu.client.KuduException;
@@ -256,9 +256,11 @@ class ScanTest extends SqlTestBase {
         TableSchema columns = cluster.schemas().schemaOf(table("id:int32:key,a:int32,b:int32"));
         ScanPlan stored =
                 new ScanPlan(cluster, columns.project(List.of("a")), List.of(), ReplicaSelection.LEADER_ONLY, 1, true);
-        TabletFetcher fetcher = new TabletFetcher(kudu.client(), columns.project(List.of("b")));
-        fetcher.handleSplitsChanges(new SplitsAddition<>(stored.splits().subList(0, 1)));
-
-        assertThatThrownBy(fetcher::fetch).hasMessageContaining("reads the columns [a], but this job wants [b]");
+        ScanPlan wanted =
+                new ScanPlan(cluster, columns.project(List.of("b")), List.of(), ReplicaSelection.LEADER_ONLY, 1, true);
+        try (Tables tables = Tables.forReading(cluster);
+                TabletScan scan = new TabletScan(tables, wanted, stored.splits().get(0))) {
+            assertThatThrownBy(scan::nextRows).hasMessageContaining("reads the columns [a], but this job wants [b]");
+        }
     }
 }

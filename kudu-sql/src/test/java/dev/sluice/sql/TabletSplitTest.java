@@ -19,6 +19,16 @@ class TabletSplitTest {
 
         assertThat(splits)
                 .usingRecursiveFieldByFieldElementComparator()
-                .containsExactly(new TabletSplit("7", HexFormat.of().parseHex("cafe"), 42));
+                .containsExactly(new TabletSplit("7", "", HexFormat.of().parseHex("cafe"), 42));
+    }
+
+    @Test
+    void aStoredSplitOfVersionTwoOpensAndIsWrittenSo() throws IOException {
+        byte[] stored = HexFormat.of().parseHex("000137" + "000000000000002a" + "00026162" + "cafe");
+        TabletSplit split = new TabletSplit("7", "ab", HexFormat.of().parseHex("cafe"), 42);
+        assertThat(new TabletSplit.Serializer().deserialize(2, stored))
+                .usingRecursiveComparison()
+                .isEqualTo(split);
+        assertThat(new TabletSplit.Serializer().serialize(split)).isEqualTo(stored);
     }
 }

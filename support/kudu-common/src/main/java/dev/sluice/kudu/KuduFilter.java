@@ -19,7 +19,10 @@ import org.apache.kudu.client.KuduPredicate;
 import org.apache.kudu.client.KuduPredicate.ComparisonOp;
 import org.apache.kudu.client.KuduTable;
 
-/** A condition on one column, which Kudu evaluates where it can. As in SQL, a null cell passes only {@link #isNull}. */
+/**
+ * A condition on one column, which Kudu evaluates where it can. As in SQL, a null cell passes only {@link #isNull}, and NaN passes
+ * no comparison.
+ */
 public final class KuduFilter implements Serializable {
     private static final long serialVersionUID = 1L;
 
@@ -80,7 +83,13 @@ public final class KuduFilter implements Serializable {
         return column;
     }
 
-    /** Returns the condition for Kudu to evaluate. */
+    /** Returns whether the condition compares a value, rather than asking whether there is one. */
+    @Internal
+    public boolean isComparison() {
+        return test != Test.IS_NULL && test != Test.IS_NOT_NULL;
+    }
+
+    /** Returns the condition for Kudu to evaluate. Kudu also lets NaN pass some comparisons. */
     @Internal
     public KuduPredicate toPredicate(KuduTable table) {
         TableSchema schema = KuduTypes.schemaOf(table);
@@ -88,12 +97,17 @@ public final class KuduFilter implements Serializable {
         ColumnSchema target = table.getSchema().getColumnByIndex(index);
         List<Object> operands = operands(schema).stream()
                 .map(row -> requireNonNull(KuduTypes.toKuduOperand(row, index)))
+                .filter(operand -> !(operand instanceof Number number && Double.isNaN(number.doubleValue())))
                 .toList();
         return switch (test) {
             case IS_NULL -> KuduPredicate.newIsNullPredicate(target);
             case IS_NOT_NULL -> KuduPredicate.newIsNotNullPredicate(target);
             case IN -> KuduPredicate.newInListPredicate(target, operands);
-            default -> KuduPredicate.newComparisonPredicate(target, ComparisonOp.valueOf(test.name()), operands.get(0));
+            default ->
+                operands.isEmpty()
+                        ? KuduPredicate.newInListPredicate(target, operands)
+                        : KuduPredicate.newComparisonPredicate(
+                                target, ComparisonOp.valueOf(test.name()), operands.get(0));
         };
     }
 

@@ -3,12 +3,14 @@ package dev.sluice.kudu.internal;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.stumbleupon.async.Deferred;
 import dev.sluice.kudu.KuduCluster;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.ExecutorService;
@@ -17,6 +19,8 @@ import org.apache.kudu.client.AsyncKuduClient;
 import org.apache.kudu.client.KuduClient;
 import org.apache.kudu.client.KuduException;
 import org.apache.kudu.client.KuduTable;
+import org.apache.kudu.shaded.io.netty.bootstrap.Bootstrap;
+import org.apache.kudu.shaded.io.netty.channel.ChannelOption;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,6 +29,7 @@ import org.slf4j.LoggerFactory;
 public final class KuduConnection implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(KuduConnection.class);
     private static final long CLOSE_TIMEOUT_MILLIS = 2000;
+    private static final long STOP_TIMEOUT_MILLIS = 20_000;
 
     /** The client's own pool would keep its thread, and with it the job's classes, for a minute after closing. */
     private final ExecutorService network = Executors.newSingleThreadExecutor(new ThreadFactoryBuilder()
@@ -35,6 +40,7 @@ public final class KuduConnection implements AutoCloseable {
     private final KuduCluster cluster;
     private final @Nullable KerberosLogin login;
     private final AsyncKuduClient client;
+    private volatile boolean closed;
 
     /** Work that needs a connection. */
     public interface Call<T> {
@@ -54,13 +60,33 @@ public final class KuduConnection implements AutoCloseable {
         client = login == null ? builder.build() : login.build(builder);
     }
 
+    /**
+     * Makes closing reset the connections. After an ordinary close the kernel goes on sending what it holds, for minutes if the
+     * network or the server is stalled, and a server counts a request's timeout only from its arrival. Call it before any request.
+     */
+    KuduConnection discardingUnsentOnClose() {
+        networkSettings().option(ChannelOption.SO_LINGER, 0);
+        return this;
+    }
+
+    /** The client has no public way to set a socket's options, nor to stop its network when a connection will not close. */
+    private Bootstrap networkSettings() {
+        try {
+            Field bootstrap = AsyncKuduClient.class.getDeclaredField("bootstrap");
+            bootstrap.setAccessible(true);
+            return (Bootstrap) bootstrap.get(client);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Sluice cannot use this kudu-client; use the version that its POM names", e);
+        }
+    }
+
     /** Connects for one call. */
     public static <T> T briefly(KuduCluster cluster, Call<T> call) {
         try (KuduConnection kudu = new KuduConnection(cluster)) {
             return call.run(kudu);
         } catch (KuduException e) {
             // The client's trace of its attempts stays in the cause.
-            String reason = String.valueOf(e.getMessage()).replaceFirst("(?s): KuduRpc\\(.*", "");
+            String reason = KuduErrors.withoutTrace(String.valueOf(e.getMessage()));
             throw new UncheckedIOException("Kudu at %s %s: %s".formatted(cluster, adviceOn(e), reason), e);
         }
     }
@@ -101,39 +127,87 @@ public final class KuduConnection implements AutoCloseable {
      * @throws IllegalArgumentException if there is no such table
      */
     public KuduTable open(String table) throws KuduException {
+        KuduTable opened;
         try {
-            return client().openTable(table);
+            opened = client().openTable(table);
         } catch (KuduException e) {
-            if (!e.getStatus().isNotFound()) {
-                throw e;
+            if (e.getStatus().isNotFound()) {
+                throw noSuchTable(table, e);
             }
-            String bare = table.substring(table.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT);
-            List<String> similar = client().getTablesList().getTablesList().stream()
-                    .filter(name -> name.toLowerCase(Locale.ROOT).contains(bare))
-                    .limit(5)
-                    .toList();
+            throw e;
+        }
+        // A soft-deleted table still opens, and takes writes. Kudu before 1.17 lists its live tables when asked for the
+        // deleted ones.
+        if (isListed(opened, true) && !isListed(opened, false)) {
             throw new IllegalArgumentException(
-                    "Kudu at %s has no table '%s'; create it or correct the name%s"
-                            .formatted(cluster, table, similar.isEmpty() ? "" : ". Similar names: " + similar),
-                    e);
+                    "Kudu at %s has no table '%s' but a soft-deleted one; recall it with 'kudu table recall', or correct the name"
+                            .formatted(cluster, table));
+        }
+        return opened;
+    }
+
+    private boolean isListed(KuduTable table, boolean amongSoftDeleted) throws KuduException {
+        try {
+            // Only the asynchronous client filters the soft-deleted tables by name.
+            return client.getTablesList(table.getName(), amongSoftDeleted)
+                    .join()
+                    .getTablesList()
+                    .contains(table.getName());
+        } catch (Exception e) {
+            Throwables.throwIfInstanceOf(e, KuduException.class);
+            if (e instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
+            throw new IllegalStateException("Could not list the tables of Kudu at " + cluster, e);
         }
     }
 
+    private IllegalArgumentException noSuchTable(String table, KuduException cause) throws KuduException {
+        String bare = table.substring(table.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT);
+        List<String> similar = client().getTablesList().getTablesList().stream()
+                .filter(name -> name.toLowerCase(Locale.ROOT).contains(bare))
+                .limit(5)
+                .toList();
+        return new IllegalArgumentException(
+                "Kudu at %s has no table '%s'; create it or correct the name%s"
+                        .formatted(cluster, table, similar.isEmpty() ? "" : ". Similar names: " + similar),
+                cause);
+    }
+
+    /** Like {@link #open}, for work that ends before the table can have changed. Longer work uses {@link Tables}. */
+    public TableHandle handleOf(String table) throws KuduException {
+        return new TableHandle(this, open(table));
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    /** Throws unless the thread through which every request goes has ended. */
+    void checkStopped() {
+        checkState(
+                network.isTerminated(),
+                "A client of Kudu at %s has not stopped, and could still send old requests; restart the job",
+                cluster);
+    }
+
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // The thread's end is awaited instead.
     public void close() {
+        closed = true;
         // A cancelled task closes with its interrupt set, and must still see the connections end.
         boolean interrupted = Thread.interrupted();
         try {
             client.shutdown().joinUninterruptibly(CLOSE_TIMEOUT_MILLIS);
-            network.shutdown();
-            // Its last steps load classes, which Flink forbids once the job has ended.
-            checkState(
-                    Uninterruptibles.awaitTerminationUninterruptibly(network, CLOSE_TIMEOUT_MILLIS, MILLISECONDS),
-                    "Its thread still runs");
         } catch (Exception e) {
-            LOG.warn("The client of Kudu at {} did not close cleanly", cluster, e);
+            LOG.warn("The client of Kudu at {} did not close in time, and is cut off: {}", cluster, e.toString());
+            networkSettings().config().group().shutdownGracefully(0, 0, MILLISECONDS);
         } finally {
             network.shutdown();
+            // The thread's last steps load classes, which Flink forbids once the job has ended.
+            if (!Uninterruptibles.awaitTerminationUninterruptibly(network, STOP_TIMEOUT_MILLIS, MILLISECONDS)) {
+                LOG.warn("The network thread of a client of Kudu at {} still runs", cluster);
+            }
             if (login != null) {
                 login.close();
             }

@@ -1,7 +1,5 @@
 package dev.sluice.kudu.internal;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
 import dev.sluice.core.Column;
 import dev.sluice.core.ColumnType;
 import dev.sluice.core.PackedRow;
@@ -23,16 +21,6 @@ public final class KuduTypes {
         return TableSchema.of(
                 table.getName(),
                 table.getSchema().getColumns().stream().map(KuduTypes::fromKudu).toList());
-    }
-
-    /** Refuses a table in which these columns no longer have the types that a job was built for. */
-    public static void checkUnchanged(KuduTable table, TableSchema expected) {
-        TableSchema now = schemaOf(table).project(expected.names());
-        checkArgument(
-                now.equals(expected),
-                "The columns %s have changed to %s; submit the job again",
-                expected,
-                now.columns());
     }
 
     static Column fromKudu(ColumnSchema column) {
@@ -92,7 +80,7 @@ public final class KuduTypes {
     }
 
     /** Returns what each cell of a new row is when nothing sets it: the default, else null, else missing. */
-    public static PackedRow defaultsOf(KuduTable table, TableSchema schema) {
+    static PackedRow defaultsOf(KuduTable table, TableSchema schema) {
         RowBuilder row = new RowBuilder(schema);
         for (int i = 0; i < schema.size(); i++) {
             Object value = table.getSchema().getColumnByIndex(i).getDefaultValue();

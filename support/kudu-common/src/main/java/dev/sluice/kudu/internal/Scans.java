@@ -1,16 +1,17 @@
 package dev.sluice.kudu.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import com.stumbleupon.async.Deferred;
 import dev.sluice.core.PackedRow;
 import dev.sluice.core.RowBuilder;
 import dev.sluice.core.TableSchema;
 import java.io.IOException;
-import java.util.List;
 import java.util.OptionalLong;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.kudu.client.AsyncKuduScanner;
-import org.apache.kudu.client.KuduTable;
+import org.apache.kudu.client.LocatedTablet;
 import org.apache.kudu.client.RowResult;
 import org.apache.kudu.client.RowResultIterator;
 
@@ -23,29 +24,57 @@ public final class Scans {
 
     private Scans() {}
 
-    /** Returns a timestamp that the table's servers have reached, or nothing if it has no tablets. */
-    public static OptionalLong currentTimestamp(KuduConnection kudu, KuduTable table)
+    public static AsyncKuduScanner.AsyncKuduScannerBuilder of(TableHandle table) {
+        return table.client().newScannerBuilder(table.table());
+    }
+
+    public static String idOf(LocatedTablet tablet) {
+        return new String(tablet.getTabletId(), UTF_8);
+    }
+
+    /**
+     * Returns a timestamp that the table's servers have reached, or nothing if it has no tablets.
+     *
+     * @param readable columns that the caller may read. A scan of no columns needs the right to read them all.
+     */
+    public static OptionalLong currentTimestamp(TableHandle table, TableSchema readable)
             throws IOException, InterruptedException {
         // The client has no call for this, but each scan response carries the server's clock.
-        count(kudu.asyncClient().newScannerBuilder(table).limit(1));
-        return kudu.client().hasLastPropagatedTimestamp()
-                ? OptionalLong.of(kudu.client().getLastPropagatedTimestamp())
+        AsyncKuduScanner scanner = of(table)
+                .setProjectedColumnNames(readable.names().subList(0, 1))
+                .batchSizeBytes(0)
+                .build();
+        KuduConnection.await(scanner.nextRows());
+        KuduConnection.await(scanner.close());
+        return table.client().hasLastPropagatedTimestamp()
+                ? OptionalLong.of(table.client().getLastPropagatedTimestamp())
                 : OptionalLong.empty();
     }
 
-    /** Runs a scan of the schema's columns to its end. */
-    public static void read(AsyncKuduScanner.AsyncKuduScannerBuilder scan, TableSchema schema, RowHandler handler)
+    /** Runs a scan to its end. It asks for the next batch before it handles one, so that the server and this thread work at once. */
+    public static void read(
+            AsyncKuduScanner.AsyncKuduScannerBuilder scan, TableHandle table, RowQuery query, RowHandler handler)
             throws IOException, InterruptedException {
-        RowBuilder row = new RowBuilder(schema);
-        forEachBatch(scan.setProjectedColumnNames(schema.names()), batch -> {
-            for (RowResult result : batch) {
-                boolean deleted = result.hasIsDeleted() && result.isDeleted();
-                handler.accept(deleted ? toKey(result, row) : toRow(result, row), deleted);
+        AsyncKuduScanner scanner = query.applyTo(scan, table).build();
+        scanner.setReuseRowResult(true);
+        scanner.setRowDataFormat(AsyncKuduScanner.RowDataFormat.COLUMNAR);
+        Predicate<RowResult> passes = query.recheck(scanner.getProjectionSchema());
+        RowBuilder row = new RowBuilder(query.columns());
+        Deferred<RowResultIterator> next = scanner.hasMoreRows() ? scanner.nextRows() : null;
+        while (next != null) {
+            RowResultIterator batch = KuduConnection.await(next);
+            next = scanner.hasMoreRows() ? scanner.nextRows() : null;
+            for (RowResult result : requireNonNullElse(batch, RowResultIterator.empty())) {
+                if (result.hasIsDeleted() && result.isDeleted()) {
+                    handler.accept(toKey(result, row), true);
+                } else if (passes.test(result)) {
+                    handler.accept(toRow(result, row), false);
+                }
             }
-        });
+        }
     }
 
-    /** Converts the result of a scan that uses the columnar format and has the builder's columns. */
+    /** Converts the result of a scan that uses the columnar format and starts with the builder's columns. */
     public static PackedRow toRow(RowResult result, RowBuilder row) {
         for (int i = 0; i < row.schema().size(); i++) {
             decode(result, i, row);
@@ -58,29 +87,6 @@ public final class Scans {
             decode(result, column, row);
         }
         return row.build();
-    }
-
-    /** Counts a scan's rows without fetching any. */
-    public static long count(AsyncKuduScanner.AsyncKuduScannerBuilder scan) throws IOException, InterruptedException {
-        LongAdder rows = new LongAdder();
-        forEachBatch(scan.setProjectedColumnNames(List.of()), batch -> rows.add(batch.getNumRows()));
-        return rows.sum();
-    }
-
-    /** Asks for the next batch before handling this one, so that the server and this thread work at once. */
-    private static void forEachBatch(AsyncKuduScanner.AsyncKuduScannerBuilder scan, Consumer<RowResultIterator> handler)
-            throws IOException, InterruptedException {
-        AsyncKuduScanner scanner = scan.build();
-        scanner.setReuseRowResult(true);
-        scanner.setRowDataFormat(AsyncKuduScanner.RowDataFormat.COLUMNAR);
-        Deferred<RowResultIterator> next = scanner.hasMoreRows() ? scanner.nextRows() : null;
-        while (next != null) {
-            RowResultIterator batch = KuduConnection.await(next);
-            next = scanner.hasMoreRows() ? scanner.nextRows() : null;
-            if (batch != null) {
-                handler.accept(batch);
-            }
-        }
     }
 
     private static void decode(RowResult result, int column, RowBuilder row) {

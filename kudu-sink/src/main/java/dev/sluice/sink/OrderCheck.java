@@ -1,0 +1,81 @@
+package dev.sluice.sink;
+
+import com.google.common.primitives.Ints;
+import dev.sluice.core.Change;
+import dev.sluice.core.Origin;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+
+/**
+ * Fails the job when the Kafka origins of one key's changes show that their order is lost, which would leave an old value in Kudu.
+ *
+ * <p>It remembers where each key's last change came from, in a hash table of bounded size where a new key takes the place of an
+ * old one. A feed that spreads or reorders keys does so to many, so it is caught however many keys are forgotten.
+ */
+final class OrderCheck {
+    private static final int FIRST_SLOTS = 1 << 10;
+
+    /** At 24 bytes each, they take 6 MiB. */
+    private static final int MAX_SLOTS = 1 << 18;
+
+    /** A slot is three longs: the hash of topic, table and key; the offset; the partition above the line. */
+    private static final int SLOT_LENGTH = 3;
+
+    private long[] slots = {};
+    private int used;
+
+    void check(Change change) {
+        Origin origin = change.origin();
+        if (origin.partition() < 0) {
+            return;
+        }
+        if (used * 8L * SLOT_LENGTH >= slots.length && slots.length < MAX_SLOTS * SLOT_LENGTH) {
+            grow();
+        }
+        // The low bit tells a key from an empty slot.
+        long key = (change.row().longKeyHash() + origin.source().hashCode() * 0x9E3779B97F4A7C15L) | 1;
+        int at = slotOf(key);
+        if (slots[at] == key) {
+            int partition = (int) (slots[at + 2] >>> Integer.SIZE);
+            long offset = slots[at + 1];
+            int line = (int) slots[at + 2];
+            if (partition != origin.partition()
+                    || origin.offset() < offset
+                    || (origin.offset() == offset && origin.line() < line)) {
+                throw outOfOrder(change, new Origin(origin.source(), partition, offset, line));
+            }
+        } else if (slots[at] == 0) {
+            used++;
+        }
+        slots[at] = key;
+        slots[at + 1] = origin.offset();
+        slots[at + 2] = (long) origin.partition() << Integer.SIZE | Ints.saturatedCast(origin.line());
+    }
+
+    /** The high bits of the key's hash chose this subtask, so the slot comes from all bits, mixed again. */
+    private int slotOf(long key) {
+        return SLOT_LENGTH * ((int) ((key * 0xD6E8FEB86659FD93L) >>> 40) & (slots.length / SLOT_LENGTH - 1));
+    }
+
+    private void grow() {
+        long[] old = slots;
+        slots = new long[Math.max(FIRST_SLOTS * SLOT_LENGTH, 2 * old.length)];
+        for (int at = 0; at < old.length; at += SLOT_LENGTH) {
+            if (old[at] != 0) {
+                System.arraycopy(old, at, slots, slotOf(old[at]), SLOT_LENGTH);
+            }
+        }
+    }
+
+    /** A restart would forget the first change, and could then let the second pass. */
+    private static SuppressRestartsException outOfOrder(Change change, Origin earlier) {
+        String remedy = earlier.partition() != change.origin().partition()
+                ? "Kafka keeps no order between partitions: have the producer partition by the table's primary key"
+                : "A round-robin hop has reordered them: give each step before the sink its input's parallelism, and use no rebalance"
+                        + " and no shuffle by another key";
+        return new SuppressRestartsException(new IllegalStateException(
+                ("Table '%s', key %s: a change from %s reached the sink after one from %s, so an old value could stay. %s."
+                                + " Or name a version column (versionColumn, or kudu.version-column in a job), or say that order does"
+                                + " not matter (anyOrder, or kudu.any-order=true)")
+                        .formatted(change.table(), change.row().describeKey(), change.origin(), earlier, remedy)));
+    }
+}
