@@ -3,8 +3,6 @@ package dev.sluice.soak;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.TreeMultiset;
 import dev.sluice.testkit.ServerProcess;
-import dev.sluice.testkit.TestFlink;
-import dev.sluice.testkit.TestKafka;
 import dev.sluice.testkit.TestKudu;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -16,32 +14,24 @@ import org.apache.flink.util.function.ThrowingRunnable;
 import org.apache.kudu.client.AlterTableOptions;
 import org.apache.kudu.client.KuduException;
 
-/** Injects one fault at a time and undoes it. The kinds are dealt like cards, so each comes once before any comes again. */
+/** Injects one fault at a time and undoes it. The kinds are dealt like cards, so each comes in every round. */
 final class Faults {
     private record Kind(String name, ThrowingRunnable<Exception> action) {}
 
-    private final TestKudu kudu;
-    private final TestFlink flink;
-    private final List<String> tables;
     private final Random random;
     private final List<Kind> kinds = new ArrayList<>();
     private final Multiset<String> done = TreeMultiset.create();
 
-    Faults(TestKafka kafka, TestKudu kudu, TestFlink flink, List<String> tables, long seed) {
-        this.kudu = kudu;
-        this.flink = flink;
-        this.tables = tables;
-        random = new Random(seed);
-        add("tablet server", () -> any(kudu.tabletServers()), () -> any(kudu.tabletServers()));
-        add("master", kudu::master, kudu::master);
-        add("broker", kafka::broker, kafka::broker);
-        add("TaskManager", () -> flink.taskManagers().get(0), () -> any(flink.taskManagers()));
-        kinds.add(new Kind("alter tables", this::alterTables));
+    Faults(Random random) {
+        this.random = random;
     }
 
-    /** Returns the TaskManager that is never killed, so that a leak has time to show. */
-    ServerProcess survivor() {
-        return flink.taskManagers().get(1);
+    void add(String name, ThrowingRunnable<Exception> action) {
+        add(name, 1, action);
+    }
+
+    void add(String name, int cards, ThrowingRunnable<Exception> action) {
+        kinds.addAll(Collections.nCopies(cards, new Kind(name, action)));
     }
 
     String injectNext() throws Exception {
@@ -59,10 +49,10 @@ final class Faults {
         return done;
     }
 
-    private void add(String server, Supplier<ServerProcess> toKill, Supplier<ServerProcess> toPause) {
-        kinds.add(new Kind("kill " + server, () -> outage(toKill.get(), ServerProcess::kill, ServerProcess::restart)));
-        kinds.add(
-                new Kind("pause " + server, () -> outage(toPause.get(), ServerProcess::pause, ServerProcess::resume)));
+    /** Adds a kill and a pause, each of 3 to 12 s. */
+    void addOutagesOf(String server, Supplier<ServerProcess> toKill, Supplier<ServerProcess> toPause) {
+        add("kill " + server, () -> outage(toKill.get(), ServerProcess::kill, ServerProcess::restart));
+        add("pause " + server, () -> outage(toPause.get(), ServerProcess::pause, ServerProcess::resume));
     }
 
     private void outage(ServerProcess server, Consumer<ServerProcess> begin, Consumer<ServerProcess> end)
@@ -73,23 +63,21 @@ final class Faults {
     }
 
     /** Adds a column that no job knows, renames it the next time, and drops it the time after. */
-    private void alterTables() throws KuduException {
-        for (String table : tables) {
-            org.apache.kudu.Schema columns = kudu.client().openTable(table).getSchema();
-            // Soon after a master has restarted, Kudu can take minutes to report that an alteration is done.
-            AlterTableOptions change = new AlterTableOptions().setWait(false);
-            kudu.client()
-                    .alterTable(
-                            table,
-                            columns.hasColumn("spare")
-                                    ? change.renameColumn("spare", "renamed")
-                                    : columns.hasColumn("renamed")
-                                            ? change.dropColumn("renamed")
-                                            : change.addNullableColumn("spare", org.apache.kudu.Type.STRING));
-        }
+    static void alter(TestKudu kudu, String table) throws KuduException {
+        org.apache.kudu.Schema columns = kudu.client().openTable(table).getSchema();
+        // Soon after a master has restarted, Kudu can take minutes to report that an alteration is done.
+        AlterTableOptions change = new AlterTableOptions().setWait(false);
+        kudu.client()
+                .alterTable(
+                        table,
+                        columns.hasColumn("spare")
+                                ? change.renameColumn("spare", "renamed")
+                                : columns.hasColumn("renamed")
+                                        ? change.dropColumn("renamed")
+                                        : change.addNullableColumn("spare", org.apache.kudu.Type.STRING));
     }
 
-    private ServerProcess any(List<ServerProcess> servers) {
+    ServerProcess any(List<ServerProcess> servers) {
         return servers.get(random.nextInt(servers.size()));
     }
 }

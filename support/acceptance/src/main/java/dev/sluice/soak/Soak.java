@@ -11,8 +11,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -26,6 +29,17 @@ public final class Soak implements Callable<Integer> {
     private static final Duration TICK = Duration.ofMillis(250);
     private static final Duration FAULT_EVERY = Duration.ofSeconds(36);
     private static final Duration CATCH_UP = Duration.ofMinutes(6);
+
+    enum Part {
+        SINK
+    }
+
+    @Option(
+            names = "--only",
+            paramLabel = "sink",
+            description = "Runs a storm on the Kudu sink alone, with a fault about every 5 s.")
+    @Nullable
+    Part only;
 
     @Option(names = "--minutes", description = "How long input and faults go on; the default is ${DEFAULT-VALUE}.")
     int minutes = 20;
@@ -42,11 +56,23 @@ public final class Soak implements Callable<Integer> {
     boolean help;
 
     public static void main(String[] arguments) {
-        System.exit(new CommandLine(new Soak()).execute(arguments));
+        System.exit(new CommandLine(new Soak())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(arguments));
     }
 
     @Override
     public Integer call() throws Exception {
+        Verdict verdict = new Verdict();
+        if (only == Part.SINK) {
+            new Storm(seed).run(Storm.faultsIn(Duration.ofMinutes(minutes)), verdict);
+        } else {
+            soakJobs(verdict);
+        }
+        return verdict.conclude();
+    }
+
+    private void soakJobs(Verdict verdict) throws Exception {
         System.err.println("Starting Kafka, Kudu with three tablet servers, and Flink with two TaskManagers ...");
         try (TestKafka kafka = TestKafka.start();
                 TestKudu kudu = TestKudu.start(3);
@@ -58,20 +84,13 @@ public final class Soak implements Callable<Integer> {
             List<String> jobs = workloads.stream()
                     .map(workload -> flink.run(workload.submission(System.getProperty("sluice.jar"))))
                     .toList();
-            Faults faults = new Faults(
-                    kafka,
-                    kudu,
-                    flink,
-                    workloads.stream()
-                            .flatMap(workload -> workload.tables().stream())
-                            .toList(),
-                    seed);
-            HeapWatch heap = new HeapWatch(faults.survivor());
+            Faults faults = faults(kafka, kudu, flink, workloads);
+            // This TaskManager is never killed, so that a leak has time to show.
+            HeapWatch heap = new HeapWatch(flink.taskManagers().get(1));
 
             feedUnderFaults(workloads, faults, heap);
 
             System.err.println("Waiting until the jobs have caught up ...");
-            Verdict verdict = new Verdict();
             for (int i = 0; i < jobs.size(); i++) {
                 String job = jobs.get(i);
                 Workload workload = workloads.get(i);
@@ -86,8 +105,24 @@ public final class Soak implements Callable<Integer> {
             }
             System.out.println("faults: " + faults.done().size() + " " + faults.done());
             heap.judge(verdict);
-            return verdict.conclude();
         }
+    }
+
+    private Faults faults(TestKafka kafka, TestKudu kudu, TestFlink flink, List<Workload> workloads) {
+        Faults faults = new Faults(new Random(seed));
+        Supplier<ServerProcess> anyTabletServer = () -> faults.any(kudu.tabletServers());
+        faults.addOutagesOf("tablet server", anyTabletServer, anyTabletServer);
+        faults.addOutagesOf("master", kudu::master, kudu::master);
+        faults.addOutagesOf("broker", kafka::broker, kafka::broker);
+        faults.addOutagesOf("TaskManager", () -> flink.taskManagers().get(0), () -> faults.any(flink.taskManagers()));
+        faults.add("alter tables", () -> {
+            for (Workload workload : workloads) {
+                for (String table : workload.tables()) {
+                    Faults.alter(kudu, table);
+                }
+            }
+        });
+        return faults;
     }
 
     private static String keepLogs(TestFlink flink, TestKudu kudu) throws IOException {

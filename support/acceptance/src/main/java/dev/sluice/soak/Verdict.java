@@ -1,12 +1,14 @@
 package dev.sluice.soak;
 
 import dev.sluice.testkit.Difference;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
 import java.util.Locale;
 
 /** Prints each comparison with the model, and remembers whether any failed. */
 final class Verdict {
-    private int failures;
+    private final List<String> failures = new ArrayList<>();
 
     /** Compares how often each item occurs. */
     void compare(String what, Collection<?> actual, Collection<?> expected) {
@@ -18,15 +20,21 @@ final class Verdict {
 
     void report(boolean right, String finding) {
         System.out.println(finding + (right ? "" : "  WRONG"));
-        failures += right ? 0 : 1;
+        if (!right) {
+            failures.add(finding);
+        }
+    }
+
+    List<String> failures() {
+        return failures;
     }
 
     /** Returns the exit status. */
     int conclude() {
         System.out.println(
-                failures == 0
+                failures.isEmpty()
                         ? "OK: nothing was lost, stale or wrongly set aside"
-                        : "FAILED: " + failures + " comparisons differ");
-        return failures == 0 ? 0 : 1;
+                        : "FAILED: " + failures.size() + " comparisons differ");
+        return failures.isEmpty() ? 0 : 1;
     }
 }
