@@ -26,6 +26,11 @@ final class ChangelogMapper<T> extends RowKindMapper<T> {
     }
 
     @Override
+    boolean deletesMayStartUpdates() {
+        return changelog.deletesMayStartUpdates();
+    }
+
+    @Override
     boolean needsWholeUpdates() {
         return changelog.hasUpdateBefore() && super.needsWholeUpdates();
     }

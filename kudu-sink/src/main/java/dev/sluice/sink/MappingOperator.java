@@ -10,6 +10,7 @@ import dev.sluice.core.Origin;
 import dev.sluice.core.RowBuilder;
 import dev.sluice.core.TableSchema;
 import dev.sluice.core.internal.DeadLetterQueue;
+import dev.sluice.core.internal.Streams;
 import java.util.Arrays;
 import org.apache.flink.runtime.io.AvailabilityProvider;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -42,6 +43,7 @@ final class MappingOperator<T> extends AbstractStreamOperator<Change> implements
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws, and cancels it at the end.
     public void open() throws Exception {
+        Streams.checkInputIsNotSpread(this);
         row = new RowBuilder(schema);
         changes = new TimestampedCollector<>(output);
         deadLetters = badRows.open(getMetricGroup());

@@ -1,5 +1,7 @@
 package dev.sluice.sink;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.Change;
 import dev.sluice.core.Operation;
@@ -8,129 +10,165 @@ import dev.sluice.core.PackedRow;
 import dev.sluice.core.RowBuilder;
 import dev.sluice.core.TableSchema;
 import dev.sluice.core.internal.Streams;
-import java.time.Duration;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import dev.sluice.sink.HeldDeletes.Held;
+import dev.sluice.sink.HeldDeletes.Release;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.functions.RuntimeContext;
+import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.CheckpointConfig;
+import org.apache.flink.streaming.api.transformations.WithBoundedness;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Maps inputs by their {@link RowKind}.
  *
- * <p>An {@code UPDATE_BEFORE} is a delete only if no {@code UPDATE_AFTER} for its key follows, so it is held back.
- * Deleting at once would make each updated row flicker, and would wipe the columns that the stream does not carry.
+ * <p>An {@code UPDATE_BEFORE} is a delete only if no new row for its key follows, so it is held back. Deleting at once would
+ * make each updated row flicker, and would wipe the columns that the stream does not carry. Where there are such columns a
+ * {@code DELETE} is held too, since Flink's joins and aggregates send many updates as a delete and an insert.
  */
 abstract class RowKindMapper<T> extends FieldMapper<T> {
-    private static final long serialVersionUID = 1L;
-    private static final Duration BRIEF_HOLD = Duration.ofMillis(200);
-    private static final Duration HOLD_WITHOUT_CHECKPOINTS = Duration.ofSeconds(10);
-    private static final int MAX_HELD = 10_000;
-
-    private record Held(Change delete, long since) {}
+    private static final long serialVersionUID = 2L;
 
     private final Operation operation;
-    private long holdNanos = BRIEF_HOLD.toNanos();
-    private transient Map<RowKey, Held> held = new LinkedHashMap<>();
-    private transient int[] keys;
+    private Release release = Release.SOON;
+    private int versionColumn = -1;
+    private transient HeldDeletes held;
 
+    @SuppressWarnings("NullAway.Init") // open sets the rest.
     RowKindMapper(TableSchema schema, Options options) {
         super(schema, options);
         operation = options.operation();
-        keys = schema.keyIndexes();
     }
 
     abstract RowKind kindOf(T input);
 
-    /** Returns whether cells would be lost if a held delete were released in the middle of an update. */
-    boolean needsWholeUpdates() {
-        return operation == Operation.UPSERT && mayBePartial();
+    /** See {@link Changelog#deletesMayStartUpdates}. */
+    boolean deletesMayStartUpdates() {
+        return false;
     }
 
-    /** Backpressure can part an update's two rows for any time. Only an aligned barrier shows that no second row is to come. */
+    /** Returns whether cells would be lost if a held delete were released in the middle of an update. */
+    boolean needsWholeUpdates() {
+        return operation == Operation.UPDATE || (operation == Operation.UPSERT && mayBePartial());
+    }
+
+    /** Backpressure can part an update's two rows for any time. Only an aligned barrier or the end shows that no second row is to come. */
     final void keepUpdatesWhole(DataStream<T> input) {
         CheckpointConfig checkpoints = input.getExecutionEnvironment().getCheckpointConfig();
-        holdNanos = checkpoints.isCheckpointingEnabled() ? Long.MAX_VALUE : HOLD_WITHOUT_CHECKPOINTS.toNanos();
+        boolean ends = input.getTransformation().getTransitivePredecessors().stream()
+                .noneMatch(step ->
+                        step instanceof WithBoundedness source && source.getBoundedness() != Boundedness.BOUNDED);
+        release = checkpoints.isCheckpointingEnabled() || ends ? Release.AT_FLUSH : Release.UNCERTAIN;
         // Flink 1.20.0 cannot align single shuffles, so it is asked only if some would be unaligned.
         if (checkpoints.isUnalignedCheckpointsEnabled()) {
             Streams.alignCheckpointsUpTo(input);
         }
     }
 
+    /** Names the sink's version column, if it has one, so that an older row does not call off a delete. */
+    final void orderBy(@Nullable String column) {
+        versionColumn = column == null ? -1 : schema.indexOf(column);
+    }
+
     @Override
     public void open(RuntimeContext context) {
-        held = new LinkedHashMap<>();
-        keys = schema.keyIndexes();
+        held = new HeldDeletes(schema, release, deletesMayStartUpdates());
     }
 
     @Override
     public void map(T input, RowBuilder builder, Collector<Change> out) {
+        RowKind kind = kindOf(input);
+        if (kind == RowKind.INSERT || kind == RowKind.UPDATE_AFTER) {
+            add(input, kind, builder, out);
+        } else if (kind == RowKind.DELETE || operation != Operation.UPDATE) {
+            // A sink that only updates passes over an UPDATE_BEFORE, since it could not create the row under a new key.
+            retract(retractedRow(input, builder), kind, out);
+        }
+        held.releaseDue(false, out);
+    }
+
+    private void add(T input, RowKind kind, RowBuilder builder, Collector<Change> out) {
         PackedRow row;
         try {
             row = toRow(input, builder);
         } catch (BadInputException e) {
-            if (kindOf(input) == RowKind.UPDATE_AFTER) {
-                // A refused update leaves the row as it was.
-                keyOf(input, builder.clear()).ifPresent(key -> held.remove(new RowKey(key, keys)));
-            }
+            // A refused update leaves the row as it was.
+            keyAndVersionOf(input, builder).ifPresent(key -> endWait(key, kind, out));
             throw e;
         }
-        Held before = held.isEmpty() ? null : held.remove(new RowKey(row, keys));
-        if (before != null && kindOf(input) == RowKind.INSERT) {
-            out.collect(before.delete());
-        }
-        switch (kindOf(input)) {
-            case INSERT, UPDATE_AFTER -> out.collect(new Change(operation, row, Origin.UNKNOWN));
-            case DELETE -> out.collect(Change.delete(row));
-            case UPDATE_BEFORE -> {
-                // An update cannot bring a deleted row back.
-                if (operation != Operation.UPDATE) {
-                    held.put(new RowKey(row, keys), new Held(Change.delete(row), System.nanoTime()));
-                }
+        endWait(row, kind, out);
+        out.collect(new Change(operation, row, Origin.UNKNOWN));
+    }
+
+    private void endWait(PackedRow added, RowKind kind, Collector<Change> out) {
+        Held before = held.find(added);
+        if (before != null && !outdates(before, added)) {
+            held.remove(before);
+            // A new row takes new values in immutable columns too.
+            if (kind == RowKind.INSERT && release == Release.SOON) {
+                out.collect(before.delete());
             }
         }
-        if (!held.isEmpty()) {
-            releaseOlderThan(holdNanos, out);
+    }
+
+    private void retract(PackedRow row, RowKind kind, Collector<Change> out) {
+        Held before = held.find(row);
+        if (before != null) {
+            if (outdates(before, row)) {
+                return;
+            }
+            held.remove(before);
+        }
+        if (kind == RowKind.DELETE && release == Release.SOON) {
+            out.collect(Change.delete(row));
+        } else {
+            held.add(Change.delete(row), kind);
         }
     }
 
-    @Override
-    public void flush(Collector<Change> out) {
-        releaseOlderThan(0, out);
+    @SuppressWarnings("unchecked") // Every type that a version can have is comparable.
+    private boolean outdates(Held before, PackedRow later) {
+        return versionColumn >= 0
+                && before.kind() == RowKind.DELETE
+                && before.delete().row().get(versionColumn) instanceof Comparable<?> version
+                && later.hasValue(versionColumn)
+                && ((Comparable<Object>) version).compareTo(requireNonNull(later.get(versionColumn))) > 0;
     }
 
-    @Override
-    public void onPause(Collector<Change> out) {
-        releaseOlderThan(holdNanos, out);
-    }
-
-    private Optional<PackedRow> keyOf(T input, RowBuilder key) {
+    /** A bad value in another column is no reason to keep a deleted row. */
+    private PackedRow retractedRow(T input, RowBuilder builder) {
         try {
+            return toRow(input, builder);
+        } catch (BadInputException e) {
+            return keyAndVersionOf(input, builder).orElseThrow(() -> e);
+        }
+    }
+
+    private Optional<PackedRow> keyAndVersionOf(T input, RowBuilder builder) {
+        try {
+            builder.clear();
             int[] columns = columnsOf(input);
             IntStream.range(0, columns.length)
-                    .filter(i -> schema.column(columns[i]).key())
-                    .forEach(i -> key.set(columns[i], field(input, i)));
-            return Optional.of(key.build());
+                    .filter(i -> schema.column(columns[i]).key() || columns[i] == versionColumn)
+                    .forEach(i -> copy(input, i, builder, columns[i]));
+            return Optional.of(builder.build());
         } catch (BadInputException e) {
             return Optional.empty();
         }
     }
 
-    private void releaseOlderThan(long nanos, Collector<Change> out) {
-        long now = System.nanoTime();
-        for (Iterator<Held> oldestFirst = held.values().iterator(); oldestFirst.hasNext(); ) {
-            Held oldest = oldestFirst.next();
-            if (now - oldest.since() < nanos && held.size() <= MAX_HELD) {
-                return;
-            }
-            oldestFirst.remove();
-            out.collect(oldest.delete());
-        }
+    @Override
+    public void flush(Collector<Change> out) {
+        held.releaseAll(out);
+    }
+
+    @Override
+    public void onPause(Collector<Change> out) {
+        held.releaseDue(true, out);
     }
 
     @Override
