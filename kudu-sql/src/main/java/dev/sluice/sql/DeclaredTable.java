@@ -3,16 +3,48 @@ package dev.sluice.sql;
 import dev.sluice.core.Column;
 import dev.sluice.core.TableSchema;
 import dev.sluice.kudu.KuduCluster;
+import dev.sluice.kudu.internal.KuduConnection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.kudu.client.KuduException;
+import org.apache.kudu.client.KuduScanner;
 
 /** A Kudu table as a DDL statement describes it. */
 record DeclaredTable(KuduCluster kudu, String name, RowType type, List<String> primaryKey) {
     TableSchema schema() {
         return SqlTypes.toSchema(name, type, primaryKey);
+    }
+
+    boolean exists() {
+        return KuduConnection.briefly(kudu, connection -> connection.client().tableExists(name));
+    }
+
+    /** Returns whether the table has a row, or may have one that this user is not allowed to read. */
+    boolean mayHaveRows() {
+        return KuduConnection.briefly(kudu, connection -> {
+            KuduScanner scanner = connection
+                    .client()
+                    .newScannerBuilder(connection.open(name))
+                    .setProjectedColumnIndexes(List.of(0))
+                    .limit(1)
+                    .build();
+            try {
+                while (scanner.hasMoreRows()) {
+                    if (scanner.nextRows().hasNext()) {
+                        return true;
+                    }
+                }
+                return false;
+            } catch (KuduException e) {
+                if (e.getStatus().isNotAuthorized()) {
+                    return true;
+                }
+                throw e;
+            }
+        });
     }
 
     /** Returns the table's schema in Kudu, and refuses a declaration that disagrees with it. The declaration may leave columns out. */

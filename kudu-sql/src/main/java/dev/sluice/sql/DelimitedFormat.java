@@ -4,7 +4,6 @@ import dev.sluice.cdc.CdcOption;
 import dev.sluice.cdc.CdcParser;
 import dev.sluice.cdc.CdcParserBuilder;
 import dev.sluice.cdc.Dialect;
-import dev.sluice.core.Change;
 import dev.sluice.core.DeadLetterFolder;
 import dev.sluice.core.TableSchema;
 import dev.sluice.core.internal.Parsers;
@@ -23,20 +22,23 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.ChangelogMode;
-import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.DynamicTableFactory;
-import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
 
-/** The format {@code delimited-cdc} of one table: a {@link CdcParser} whose changes become an upsert changelog. */
-record DelimitedFormat(CdcParser parser, RowType type, ChangelogMode mode) {
+/** The format {@code delimited-cdc} of one table: a {@link CdcParser} whose changes become an upsert changelog, or rows that name their operation. */
+final class DelimitedFormat {
     static final String IDENTIFIER = "delimited-cdc";
     private static final String DIALECT = "dialect";
     private static final String DEAD_LETTERS = "dead-letters.folder";
-    /** A SQL row has no missing cells, and a table is one table. */
+    private static final String OPERATION_COLUMN = "operation-column";
+    private static final String KEY_COLUMNS = "key-columns";
+    /** A SQL row has no missing cells, a table is one table, and its DDL does not grow. */
+    private static final Set<String> UNSUPPORTED =
+            Set.of("missing", "optional-columns", "table.*", "accept-new-columns");
+
     static final List<CdcOption> OPTIONS = CdcOption.ALL.stream()
-            .filter(option -> !Set.of("missing", "optional-columns", "table.*").contains(option.name()))
+            .filter(option -> !UNSUPPORTED.contains(option.name()))
             .toList();
 
     /** What Flink's two kinds of format factory share. */
@@ -54,7 +56,8 @@ record DelimitedFormat(CdcParser parser, RowType type, ChangelogMode mode) {
         @Override
         public final Set<ConfigOption<?>> optionalOptions() {
             return Stream.concat(
-                            Stream.of(DIALECT, DEAD_LETTERS), OPTIONS.stream().map(CdcOption::name))
+                            Stream.of(DIALECT, DEAD_LETTERS, OPERATION_COLUMN, KEY_COLUMNS),
+                            OPTIONS.stream().map(CdcOption::name))
                     .map(name -> name.endsWith(".*")
                             ? ConfigOptions.key(name.replace(".*", ""))
                                     .mapType()
@@ -64,31 +67,84 @@ record DelimitedFormat(CdcParser parser, RowType type, ChangelogMode mode) {
         }
     }
 
-    static DelimitedFormat of(DynamicTableFactory.Context context, ReadableConfig options) {
-        Map<String, String> given = new TreeMap<>(((Configuration) options).toMap());
+    private final String table;
+    private final Map<String, String> given;
+    private final List<String> key;
+    private final @Nullable OperationColumn operation;
+    private final boolean hasOperations;
+
+    DelimitedFormat(DynamicTableFactory.Context context, ReadableConfig options) {
+        table = context.getObjectIdentifier().getObjectName();
+        given = new TreeMap<>(((Configuration) options).toMap());
+        CdcParserBuilder parser = configuredParser();
+        hasOperations = parser.linesNameTheirOperation();
+        KuduOptions.refuseIf(
+                parser.linesNameTheirTable() && !given.containsKey("include-tables"),
+                "The lines of table '%s' name their source table; say which to read with '%s.include-tables'"
+                        .formatted(table, IDENTIFIER));
+        RowType type = SqlTypes.rowType(context.getPhysicalRowDataType());
+        List<String> primaryKey = SqlTypes.primaryKey(context.getCatalogTable().getResolvedSchema());
+        operation = Optional.ofNullable(given.get(OPERATION_COLUMN))
+                .map(name -> OperationColumn.of(type, IDENTIFIER + "." + OPERATION_COLUMN, name))
+                .orElse(null);
+        if (operation == null) {
+            key = primaryKey;
+            KuduOptions.refuseIf(
+                    (hasOperations && key.isEmpty()) || given.containsKey(KEY_COLUMNS),
+                    "The lines of table '%s' update and delete rows by key; declare a PRIMARY KEY, or set both '%2$s.%3$s' and '%2$s.%4$s'"
+                            .formatted(table, IDENTIFIER, OPERATION_COLUMN, KEY_COLUMNS));
+        } else {
+            key = List.of(Parsers.array(given.getOrDefault(KEY_COLUMNS, "")));
+            checkRowsOfOperations(type, operation, primaryKey);
+        }
+    }
+
+    private void checkRowsOfOperations(RowType type, OperationColumn column, List<String> primaryKey) {
+        // The planner would take a primary key to mean that no two rows share it.
+        List<String> names = column.removedFrom(type).getFieldNames();
+        KuduOptions.refuseIf(
+                !primaryKey.isEmpty() || key.isEmpty() || !names.containsAll(key),
+                "Table '%s' has a row for each change to a key; declare no PRIMARY KEY, and set '%s.%s' to some of %s"
+                        .formatted(table, IDENTIFIER, KEY_COLUMNS, names));
+        type.getFields()
+                .forEach(field -> KuduOptions.refuseIf(
+                        !field.getType().isNullable() && !key.contains(field.getName()),
+                        "A delete in table '%s' may hold only its key; declare column '%s' nullable"
+                                .formatted(table, field.getName())));
+    }
+
+    ChangelogMode mode() {
+        return hasOperations && operation == null ? ChangelogMode.upsert() : ChangelogMode.insertOnly();
+    }
+
+    boolean dependsOnOrder() {
+        return hasOperations;
+    }
+
+    /** Returns the parser for lines that hold these columns. A connector may fill the table's others, as from a message's key. */
+    CdcParser parserOf(RowType physical) {
+        RowType columns = operation == null ? physical : operation.removedFrom(physical);
+        KuduOptions.refuseIf(
+                hasOperations && !columns.getFieldNames().containsAll(key),
+                "The lines of table '%s' must hold the key %s, but only %s are read from them; use %s as the value's format, with 'value.fields-include' = 'ALL'"
+                        .formatted(table, key, columns.getFieldNames(), IDENTIFIER));
+        TableSchema schema = SqlTypes.toSchema(table, columns, key);
+        CdcParserBuilder parser = configuredParser().schemas(name -> TableSchema.of(name, schema.columns()));
+        return (parser.linesNameTheirTable() ? parser : parser.table(table)).build();
+    }
+
+    ChangeRows rowsOf(RowType physical, boolean generic) {
+        return new ChangeRows(physical, operation, generic);
+    }
+
+    private CdcParserBuilder configuredParser() {
         CdcParserBuilder parser = CdcParser.dialect(
                 applying(DIALECT, given.getOrDefault(DIALECT, "plain"), Parsers.oneOf(Dialect.class)));
         given.forEach((name, text) -> OPTIONS.forEach(option -> option.memberOf(name)
                 .ifPresent(
                         member -> applying(name, text, value -> option.action().apply(parser, member, value)))));
         Optional.ofNullable(given.get(DEAD_LETTERS)).map(DeadLetterFolder::at).ifPresent(parser::deadLetters);
-
-        String table = context.getObjectIdentifier().getObjectName();
-        RowType type = SqlTypes.rowType(context.getPhysicalRowDataType());
-        List<String> key = SqlTypes.primaryKey(context.getCatalogTable().getResolvedSchema());
-        KuduOptions.refuseIf(
-                parser.linesNameTheirOperation() && key.isEmpty(),
-                "The lines of table '%s' update and delete rows by key; declare a PRIMARY KEY".formatted(table));
-        KuduOptions.refuseIf(
-                parser.linesNameTheirTable() && !given.containsKey("include-tables"),
-                "The lines of table '%s' name their source table; say which to read with '%s.include-tables'"
-                        .formatted(table, IDENTIFIER));
-        TableSchema schema = SqlTypes.toSchema(table, type, key);
-        parser.schemas(name -> TableSchema.of(name, schema.columns()));
-        return new DelimitedFormat(
-                (parser.linesNameTheirTable() ? parser : parser.table(table)).build(),
-                type,
-                parser.linesNameTheirOperation() ? ChangelogMode.upsert() : ChangelogMode.insertOnly());
+        return parser;
     }
 
     private static <T> T applying(String name, String text, Function<String, T> action) {
@@ -98,24 +154,5 @@ record DelimitedFormat(CdcParser parser, RowType type, ChangelogMode mode) {
             throw new ValidationException(
                     "Cannot use '%s.%s' = '%s': %s".formatted(IDENTIFIER, name, text, e.getMessage()), e);
         }
-    }
-
-    /** Refuses a connector that gives the format only some of the table's columns. */
-    PackedRowData.Viewer viewerOf(DataType physical) {
-        KuduOptions.refuseIf(
-                !type.getFieldNames().containsAll(SqlTypes.rowType(physical).getFieldNames()),
-                "The format " + IDENTIFIER + " reads whole rows; use it as the value's format, without a key prefix");
-        return new PackedRowData.Viewer(SqlTypes.rowType(physical));
-    }
-
-    static RowData toRow(Change change, PackedRowData.Viewer viewer) {
-        RowData row = viewer.view(change.row());
-        row.setRowKind(
-                switch (change.operation()) {
-                    case INSERT -> RowKind.INSERT;
-                    case UPSERT, UPDATE -> RowKind.UPDATE_AFTER;
-                    case DELETE -> RowKind.DELETE;
-                });
-        return row;
     }
 }

@@ -22,11 +22,8 @@ import org.apache.flink.table.functions.FunctionDefinition;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** Translates the conditions that Kudu can evaluate with Flink's own result. */
+/** Translates conditions into filters that pass every row that Flink would. */
 record Filters(TableSchema table) {
-    /** A filter that passes every row that the condition does, and if it is exact, no other. */
-    record Pushed(KuduFilter filter, boolean exact) {}
-
     private record Comparison(
             BiFunction<String, Object, KuduFilter> columnFirst, BiFunction<String, Object, KuduFilter> valueFirst) {}
 
@@ -39,9 +36,9 @@ record Filters(TableSchema table) {
             BuiltInFunctionDefinitions.GREATER_THAN, new Comparison(KuduFilter::greaterThan, KuduFilter::lessThan),
             BuiltInFunctionDefinitions.GREATER_THAN_OR_EQUAL, new Comparison(KuduFilter::atLeast, KuduFilter::atMost));
 
-    Optional<Pushed> translate(ResolvedExpression condition) {
+    Optional<KuduFilter> translate(ResolvedExpression condition) {
         if (condition instanceof FieldReferenceExpression flag) {
-            return exact(KuduFilter.equalTo(flag.getName(), true));
+            return Optional.of(KuduFilter.equalTo(flag.getName(), true));
         }
         if (!(condition instanceof CallExpression call)) {
             return Optional.empty();
@@ -57,24 +54,24 @@ record Filters(TableSchema table) {
         return comparison == null
                 ? Optional.empty()
                 : operandsOf(call)
-                        .map(operands -> new Pushed(
-                                (operands.columnFirst() ? comparison.columnFirst() : comparison.valueFirst())
-                                        .apply(operands.column().name(), operands.value()),
-                                !isFloating(operands.column())));
+                        .map(operands -> (operands.columnFirst() ? comparison.columnFirst() : comparison.valueFirst())
+                                .apply(operands.column().name(), operands.value()));
     }
 
-    private static Optional<Pushed> onOneColumn(FunctionDefinition function, String column) {
+    private static Optional<KuduFilter> onOneColumn(FunctionDefinition function, String column) {
         if (function == BuiltInFunctionDefinitions.IS_NULL) {
-            return exact(KuduFilter.isNull(column));
+            return Optional.of(KuduFilter.isNull(column));
         }
         if (function == BuiltInFunctionDefinitions.IS_NOT_NULL) {
-            return exact(KuduFilter.isNotNull(column));
+            return Optional.of(KuduFilter.isNotNull(column));
         }
-        return function == BuiltInFunctionDefinitions.NOT ? exact(KuduFilter.equalTo(column, false)) : Optional.empty();
+        return function == BuiltInFunctionDefinitions.NOT
+                ? Optional.of(KuduFilter.equalTo(column, false))
+                : Optional.empty();
     }
 
     /** The planner writes {@code IN} as equalities joined by {@code OR}. */
-    private Optional<Pushed> inList(CallExpression or) {
+    private Optional<KuduFilter> inList(CallExpression or) {
         List<Operands> equalities = new ArrayList<>();
         Deque<ResolvedExpression> open = new ArrayDeque<>(or.getResolvedChildren());
         while (!open.isEmpty()) {
@@ -97,7 +94,7 @@ record Filters(TableSchema table) {
         return isFloating(column)
                         || equalities.stream().anyMatch(each -> !each.column().equals(column))
                 ? Optional.empty()
-                : exact(KuduFilter.in(
+                : Optional.of(KuduFilter.in(
                         column.name(), equalities.stream().map(Operands::value).toArray()));
     }
 
@@ -145,12 +142,7 @@ record Filters(TableSchema table) {
         }
     }
 
-    /** Kudu takes NaN to equal everything, so Flink checks such rows again. */
     private static boolean isFloating(Column column) {
         return column.type() == ColumnType.FLOAT || column.type() == ColumnType.DOUBLE;
-    }
-
-    private static Optional<Pushed> exact(KuduFilter filter) {
-        return Optional.of(new Pushed(filter, true));
     }
 }

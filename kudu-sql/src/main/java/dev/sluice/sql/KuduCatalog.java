@@ -18,11 +18,13 @@ import org.apache.flink.table.catalog.GenericInMemoryCatalog;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.catalog.TableChange;
 import org.apache.flink.table.catalog.exceptions.CatalogException;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.factories.FactoryUtil;
+import org.apache.kudu.client.AlterTableOptions;
 
 /** A Kudu cluster's tables, as one database. Kudu stores no views or functions, so those last for the session. */
 final class KuduCatalog extends GenericInMemoryCatalog {
@@ -118,13 +120,38 @@ final class KuduCatalog extends GenericInMemoryCatalog {
     }
 
     @Override
-    public void renameTable(ObjectPath path, String name, boolean ignoreIfNotExists) {
-        throw notThroughSql("rename a table");
+    public void renameTable(ObjectPath path, String name, boolean ignoreIfNotExists)
+            throws TableNotExistException, TableAlreadyExistException {
+        ObjectPath renamed = new ObjectPath(path.getDatabaseName(), name);
+        if (tableExists(path) && tableExists(renamed)) {
+            throw new TableAlreadyExistException(getName(), renamed);
+        }
+        if (isInKudu(path)) {
+            alter(path, new AlterTableOptions().renameTable(name));
+        } else {
+            super.renameTable(path, name, ignoreIfNotExists);
+        }
     }
 
     @Override
-    public void alterTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfNotExists) {
-        throw notThroughSql("alter a table");
+    public void alterTable(
+            ObjectPath path, CatalogBaseTable table, List<TableChange> changes, boolean ignoreIfNotExists)
+            throws TableNotExistException {
+        if (isInKudu(path)) {
+            alter(path, TableAlteration.of(path.getObjectName(), changes));
+        } else {
+            super.alterTable(path, table, ignoreIfNotExists);
+        }
+    }
+
+    /** The new table alone does not tell a renamed column from a dropped and an added one. */
+    @Override
+    public void alterTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfNotExists)
+            throws TableNotExistException {
+        if (isInKudu(path)) {
+            throw TableAlteration.unsupported(path.getObjectName());
+        }
+        super.alterTable(path, table, ignoreIfNotExists);
     }
 
     @Override
@@ -138,8 +165,8 @@ final class KuduCatalog extends GenericInMemoryCatalog {
         return false;
     }
 
-    private static CatalogException notThroughSql(String action) {
-        return new CatalogException("This catalog cannot " + action + "; use Impala or the kudu tool");
+    private void alter(ObjectPath path, AlterTableOptions alteration) {
+        KuduConnection.briefly(cluster, kudu -> kudu.client().alterTable(path.getObjectName(), alteration));
     }
 
     private boolean isInKudu(ObjectPath path) {

@@ -35,6 +35,9 @@ final class KuduOptions {
 
     static final ConfigOption<Operation> OPERATION =
             ConfigOptions.key("kudu.operation").enumType(Operation.class).defaultValue(Operation.UPSERT);
+    static final ConfigOption<String> OPERATION_COLUMN = text("sink.operation-column");
+    static final ConfigOption<Boolean> KEEP_UNREAD_ROWS = flag("sink.keep-unread-rows");
+    static final ConfigOption<Boolean> CUT_FRACTIONS = flag("sink.cut-fractions");
     static final ConfigOption<Integer> BATCH_ROWS = count("sink.max-buffer-size");
     static final ConfigOption<Duration> FLUSH_INTERVAL = duration("sink.flush-interval");
     static final ConfigOption<Duration> RETRY_FOR = duration("sink.retry-for");
@@ -63,6 +66,9 @@ final class KuduOptions {
             .add(
                     TABLE,
                     OPERATION,
+                    OPERATION_COLUMN,
+                    KEEP_UNREAD_ROWS,
+                    CUT_FRACTIONS,
                     BATCH_ROWS,
                     FLUSH_INTERVAL,
                     RETRY_FOR,
@@ -141,7 +147,7 @@ final class KuduOptions {
         }
     }
 
-    private static ConfigOption<String> text(String key) {
+    static ConfigOption<String> text(String key) {
         return ConfigOptions.key(key).stringType().noDefaultValue();
     }
 
@@ -149,7 +155,7 @@ final class KuduOptions {
         return ConfigOptions.key(key).intType().noDefaultValue();
     }
 
-    private static ConfigOption<Duration> duration(String key) {
+    static ConfigOption<Duration> duration(String key) {
         return ConfigOptions.key(key).durationType().noDefaultValue();
     }
 

@@ -1,7 +1,6 @@
 package dev.sluice.sql;
 
 import com.google.common.collect.Sets;
-import dev.sluice.kudu.internal.KuduConnection;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.annotation.Internal;
@@ -9,13 +8,12 @@ import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ReadableConfig;
-import org.apache.flink.table.api.config.ExecutionConfigOptions;
-import org.apache.flink.table.api.config.ExecutionConfigOptions.UpsertMaterialize;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.factories.FactoryUtil;
+import org.apache.flink.table.types.logical.RowType;
 
 /** The connector {@code kudu}. Flink finds it as a service. */
 @Internal
@@ -38,7 +36,11 @@ public final class KuduTableFactory implements DynamicTableSourceFactory, Dynami
     @Override
     public DynamicTableSource createDynamicTableSource(Context context) {
         ReadableConfig options = optionsOf(context);
-        DeclaredTable table = tableOf(context, options);
+        KuduOptions.refuseIf(
+                options.getOptional(KuduOptions.OPERATION_COLUMN).isPresent(),
+                "A table with '%s' can only be written; read Kudu's table through the catalog, or another DDL"
+                        .formatted(KuduOptions.OPERATION_COLUMN.key()));
+        DeclaredTable table = tableOf(context, options, SqlTypes.rowType(context.getPhysicalRowDataType()));
         boolean batch = context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH;
         return new KuduTableSource(
                 new Query(
@@ -54,16 +56,16 @@ public final class KuduTableFactory implements DynamicTableSourceFactory, Dynami
     @Override
     public DynamicTableSink createDynamicTableSink(Context context) {
         ReadableConfig options = optionsOf(context);
-        DeclaredTable table = tableOf(context, options);
-        if (!KuduOptions.asksToCreate(options)
-                || KuduConnection.briefly(table.kudu(), kudu -> kudu.client().tableExists(table.name()))) {
+        RowType type = SqlTypes.rowType(context.getPhysicalRowDataType());
+        OperationColumn operation = options.getOptional(KuduOptions.OPERATION_COLUMN)
+                .map(name -> OperationColumn.of(type, KuduOptions.OPERATION_COLUMN.key(), name))
+                .orElse(null);
+        DeclaredTable table = tableOf(context, options, operation == null ? type : operation.removedFrom(type));
+        if (!KuduOptions.asksToCreate(options) || table.exists()) {
             table.checkedSchema(false);
         }
         return new KuduTableSink(
-                table,
-                options,
-                context.getConfiguration().get(ExecutionConfigOptions.TABLE_EXEC_SINK_UPSERT_MATERIALIZE)
-                        != UpsertMaterialize.NONE);
+                table, context.getCatalogTable().getResolvedSchema(), operation, options, context.getConfiguration());
     }
 
     private ReadableConfig optionsOf(Context context) {
@@ -73,12 +75,12 @@ public final class KuduTableFactory implements DynamicTableSourceFactory, Dynami
         return helper.getOptions();
     }
 
-    private static DeclaredTable tableOf(Context context, ReadableConfig options) {
+    private static DeclaredTable tableOf(Context context, ReadableConfig options, RowType type) {
         return new DeclaredTable(
                 KuduOptions.cluster(options),
                 options.getOptional(KuduOptions.TABLE)
                         .orElse(context.getObjectIdentifier().getObjectName()),
-                SqlTypes.rowType(context.getPhysicalRowDataType()),
+                type,
                 SqlTypes.primaryKey(context.getCatalogTable().getResolvedSchema()));
     }
 }

@@ -4,49 +4,115 @@ import dev.sluice.core.DeadLetterFolder;
 import dev.sluice.sink.KuduSink;
 import dev.sluice.sink.KuduSinkBuilder;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
+import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.FactoryUtil;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Hands a statement's changelog to {@link KuduSink}.
- *
- * @param mayMaterialize whether the planner may put a step before the sink that turns retractions into upserts
- */
-record KuduTableSink(DeclaredTable table, ReadableConfig options, boolean mayMaterialize) implements DynamicTableSink {
+/** Hands a statement's changelog to {@link KuduSink}. */
+final class KuduTableSink implements DynamicTableSink {
+    private final DeclaredTable table;
+    private final ResolvedSchema ddl;
+    private final @Nullable OperationColumn operation;
+    private final ReadableConfig options;
+    private final ReadableConfig session;
+    /** The kinds of row that the statement gives. Flink does not tell them when it runs a compiled plan. */
+    private @Nullable ChangelogMode offered;
+
+    KuduTableSink(
+            DeclaredTable table,
+            ResolvedSchema ddl,
+            @Nullable OperationColumn operation,
+            ReadableConfig options,
+            ReadableConfig session) {
+        this.table = table;
+        this.ddl = ddl;
+        this.operation = operation;
+        this.options = options;
+        this.session = session;
+    }
+
     /** Without a declared key the planner cannot tell that a key changed, so the sink needs each old row. */
     @Override
-    public ChangelogMode getChangelogMode(ChangelogMode offered) {
-        return table.primaryKey().isEmpty() || offered.containsOnly(RowKind.INSERT) ? offered : ChangelogMode.upsert();
+    public ChangelogMode getChangelogMode(ChangelogMode kinds) {
+        offered = kinds;
+        if (operation != null || kinds.containsOnly(RowKind.INSERT)) {
+            return ChangelogMode.insertOnly();
+        }
+        return table.primaryKey().isEmpty() ? kinds : ChangelogMode.upsert();
     }
 
     @Override
-    @SuppressWarnings("deprecation") // Flink 1.20 lacks the successor of getTargetColumns.
     public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
-        boolean hasUpdateBefore = table.primaryKey().isEmpty() || !mayMaterialize;
-        int[] positions = context.getTargetColumns()
-                .filter(targets -> targets.length > 0)
-                .map(targets -> Arrays.stream(targets).mapToInt(path -> path[0]).toArray())
-                .orElseGet(() -> RowDataChangelog.everyPosition(table.type()));
-        RowDataChangelog fields = new RowDataChangelog(table.type(), positions, hasUpdateBefore);
-        KuduSink<RowData> sink = configured(KuduSink.forChangelog(table.kudu(), table.name(), fields))
-                .build();
+        List<String> written = writtenColumns(context);
         // Told of another parallelism, the planner would put a round-robin hop before the shuffle by key.
-        return (DataStreamSinkProvider) (provider, rows) -> {
-            DataStreamSink<RowData> written = rows.sinkTo(sink).name("Kudu " + table.name());
-            options.getOptional(FactoryUtil.SINK_PARALLELISM).ifPresent(written::setParallelism);
-            // The versions are state, and Flink then insists on a uid.
-            provider.generateUid("kudu-sink")
-                    .or(() -> options.getOptional(KuduOptions.VERSION_COLUMN)
-                            .map(column -> "kudu-sink-" + table.name() + fields.fieldNames()))
-                    .ifPresent(written::uid);
-            return written;
-        };
+        return (DataStreamSinkProvider) (provider, rows) -> write(new SinkInput(rows), written, provider);
+    }
+
+    @SuppressWarnings("deprecation") // Flink 1.20 lacks the successor of getTargetColumns.
+    private List<String> writtenColumns(Context context) {
+        List<String> stored = table.type().getFieldNames();
+        // Flink's positions count computed and metadata columns, which the rows do not have.
+        return context.getTargetColumns()
+                .filter(targets -> targets.length > 0)
+                .map(targets -> Arrays.stream(targets)
+                        .map(path -> ddl.getColumnNames().get(path[0]))
+                        .filter(stored::contains)
+                        .toList())
+                .orElse(stored);
+    }
+
+    private DataStreamSink<RowData> write(SinkInput input, List<String> written, ProviderContext provider) {
+        PlanChecks checks = new PlanChecks(table, options, session);
+        boolean insertOnly = offered != null && offered.containsOnly(RowKind.INSERT);
+        if (operation != null) {
+            checks.checkOperations(input);
+        } else if (offered != null && !insertOnly) {
+            checks.checkChangelog(input, written);
+        }
+        boolean retracts = operation != null || !insertOnly;
+        RowType type = SqlTypes.rowType(ddl.toPhysicalRowDataType());
+        RowDataChangelog fields = new RowDataChangelog(
+                type,
+                written,
+                new RowDataChangelog.Kinds(
+                        operation, retracts, operation == null && (input.isMaterialized() || !input.copiesRows())));
+        DataStreamSink<RowData> sink = (retracts ? sparingDeletes(input, type, fields) : input.rows())
+                .sinkTo(configured(KuduSink.forChangelog(table.kudu(), table.name(), fields))
+                        .build())
+                .name("Kudu " + table.name());
+        options.getOptional(FactoryUtil.SINK_PARALLELISM).ifPresent(sink::setParallelism);
+        // The versions are state, and Flink then insists on a uid.
+        provider.generateUid("kudu-sink")
+                .or(() -> options.getOptional(KuduOptions.VERSION_COLUMN)
+                        .map(column -> "kudu-sink-" + table.name() + written))
+                .ifPresent(sink::uid);
+        return sink;
+    }
+
+    /** Flink's check for nulls would refuse a delete that holds only its key. It has to stay where it also trims and pads text. */
+    private DataStream<RowData> sparingDeletes(SinkInput input, RowType type, RowDataChangelog fields) {
+        NotNullCheck check = new NotNullCheck(
+                type,
+                table.primaryKey(),
+                fields,
+                session.get(ExecutionConfigOptions.TABLE_EXEC_SINK_NOT_NULL_ENFORCER));
+        return check.differsFromFlinks()
+                        && session.get(ExecutionConfigOptions.TABLE_EXEC_SINK_TYPE_LENGTH_ENFORCER)
+                                == ExecutionConfigOptions.TypeLengthEnforcer.IGNORE
+                ? input.checkedBy(check)
+                : input.rows();
     }
 
     private KuduSinkBuilder<RowData> configured(KuduSinkBuilder<RowData> sink) {
@@ -58,12 +124,17 @@ record KuduTableSink(DeclaredTable table, ReadableConfig options, boolean mayMat
         options.getOptional(KuduOptions.RETRY_FOR).ifPresent(sink::retryFor);
         options.getOptional(KuduOptions.VERSION_COLUMN).ifPresent(sink::versionColumn);
         options.getOptional(KuduOptions.DEAD_LETTERS).map(DeadLetterFolder::at).ifPresent(sink::deadLetters);
+        if (options.get(KuduOptions.CUT_FRACTIONS)) {
+            sink.cutFractions();
+        }
         return sink.operation(options.get(KuduOptions.OPERATION));
     }
 
     @Override
     public DynamicTableSink copy() {
-        return new KuduTableSink(table, options, mayMaterialize);
+        KuduTableSink copy = new KuduTableSink(table, ddl, operation, options, session);
+        copy.offered = offered;
+        return copy;
     }
 
     @Override

@@ -5,7 +5,6 @@ import dev.sluice.dimension.KuduDimensionBuilder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.connector.ChangelogMode;
@@ -64,21 +63,20 @@ final class KuduTableSource
         limit = Math.max(1, rows);
     }
 
+    /**
+     * Leaves every condition to Flink as well. The planner takes two lookup joins for one if they differ only in a condition that
+     * their source has consumed (FLINK-36808), and a source is not told whether it will be scanned or looked up.
+     */
     @Override
     public SupportsFilterPushDown.Result applyFilters(List<ResolvedExpression> conditions) {
         List<ResolvedExpression> accepted = new ArrayList<>();
-        List<ResolvedExpression> remaining = new ArrayList<>();
         for (ResolvedExpression condition : conditions) {
-            Optional<Filters.Pushed> pushed = new Filters(query.table()).translate(condition);
-            if (pushed.isPresent()) {
-                query = query.where(List.of(pushed.get().filter()));
+            new Filters(query.table()).translate(condition).ifPresent(filter -> {
+                query = query.where(List.of(filter));
                 accepted.add(condition);
-            }
-            if (pushed.filter(Filters.Pushed::exact).isEmpty()) {
-                remaining.add(condition);
-            }
+            });
         }
-        return SupportsFilterPushDown.Result.of(accepted, remaining);
+        return SupportsFilterPushDown.Result.of(accepted, conditions);
     }
 
     @Override

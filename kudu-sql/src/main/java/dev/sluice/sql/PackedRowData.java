@@ -4,7 +4,6 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.math.LongMath;
 import dev.sluice.core.PackedRow;
 import dev.sluice.core.TableSchema;
 import java.io.Serializable;
@@ -17,7 +16,9 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryStringData;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.types.variant.Variant;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +64,30 @@ final class PackedRowData implements RowData {
     private PackedRowData(PackedRow row, int[] columns) {
         this.row = row;
         this.columns = columns;
+    }
+
+    /** Returns a getter for such views. Like their own, it has a zero for a {@code NOT NULL} field that a delete lacks. */
+    static FieldGetter getterOf(LogicalType type, int field) {
+        FieldGetter getter = RowData.createFieldGetter(type.copy(true), field);
+        if (type.isNullable()) {
+            return getter;
+        }
+        return view -> !view.isNullAt(field)
+                ? getter.getFieldOrNull(view)
+                : switch (type.getTypeRoot()) {
+                    case BOOLEAN -> view.getBoolean(field);
+                    case TINYINT -> view.getByte(field);
+                    case SMALLINT -> view.getShort(field);
+                    case INTEGER, DATE -> view.getInt(field);
+                    case BIGINT -> view.getLong(field);
+                    case FLOAT -> view.getFloat(field);
+                    case DOUBLE -> view.getDouble(field);
+                    case DECIMAL ->
+                        view.getDecimal(field, LogicalTypeChecks.getPrecision(type), LogicalTypeChecks.getScale(type));
+                    case CHAR, VARCHAR -> view.getString(field);
+                    case BINARY, VARBINARY -> view.getBinary(field);
+                    default -> view.getTimestamp(field, LogicalTypeChecks.getPrecision(type));
+                };
     }
 
     @Override
@@ -137,10 +162,9 @@ final class PackedRowData implements RowData {
     @Override
     public TimestampData getTimestamp(int field, int precision) {
         long micros = getLong(field);
-        if (precision < SqlTypes.TIMESTAMP_PRECISION) {
-            micros -= Math.floorMod(micros, LongMath.pow(10, SqlTypes.TIMESTAMP_PRECISION - precision));
-        }
-        return TimestampData.fromEpochMillis(Math.floorDiv(micros, 1000), Math.floorMod(micros, 1000) * 1000);
+        TimestampData time =
+                TimestampData.fromEpochMillis(Math.floorDiv(micros, 1000), Math.floorMod(micros, 1000) * 1000);
+        return precision < SqlTypes.TIMESTAMP_PRECISION ? SqlTypes.cut(time, precision) : time;
     }
 
     @Override

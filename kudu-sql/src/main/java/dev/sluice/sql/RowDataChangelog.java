@@ -1,51 +1,63 @@
 package dev.sluice.sql;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Lists;
 import dev.sluice.core.Column;
 import dev.sluice.core.ColumnType;
 import dev.sluice.core.RowBuilder;
 import dev.sluice.sink.Changelog;
+import java.io.Serializable;
 import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /** Reads some fields of Flink SQL's rows into cells. Text stays UTF-8. */
 final class RowDataChangelog implements Changelog<RowData> {
-    private static final long serialVersionUID = 1L;
+    private static final long serialVersionUID = 2L;
+
+    /**
+     * How rows say what they do.
+     *
+     * @param column where they say it, if not in their {@link RowKind}
+     * @param retracts see {@link Changelog#hasUpdateBefore}
+     * @param deletesMayStartUpdates see {@link Changelog#deletesMayStartUpdates}
+     */
+    record Kinds(@Nullable OperationColumn column, boolean retracts, boolean deletesMayStartUpdates)
+            implements Serializable {}
 
     private final ImmutableList<String> names;
     private final int[] positions;
     private final ColumnType[] types;
     private final RowData.FieldGetter[] getters;
-    private final boolean hasUpdateBefore;
+    private final int[] precisions;
+    private final Kinds kinds;
 
-    /** Reads the fields at these positions, and numbers them from 0. */
-    RowDataChangelog(RowType type, int[] positions, boolean hasUpdateBefore) {
-        this.positions = positions;
-        this.hasUpdateBefore = hasUpdateBefore;
+    /** Reads the fields with these names, and numbers them from 0. */
+    RowDataChangelog(RowType type, List<String> fieldNames, Kinds kinds) {
+        this.kinds = kinds;
+        names = ImmutableList.copyOf(fieldNames);
+        positions = names.stream().mapToInt(type::getFieldIndex).toArray();
         List<RowType.RowField> fields =
                 Arrays.stream(positions).mapToObj(type.getFields()::get).toList();
-        names = ImmutableList.copyOf(Lists.transform(fields, RowType.RowField::getName));
         types = fields.stream().map(SqlTypes::toColumn).map(Column::type).toArray(ColumnType[]::new);
+        precisions = fields.stream()
+                .map(RowType.RowField::getType)
+                .mapToInt(field -> field.is(LogicalTypeFamily.TIMESTAMP) ? LogicalTypeChecks.getPrecision(field) : 0)
+                .toArray();
         getters = Arrays.stream(positions)
                 .mapToObj(i -> RowData.createFieldGetter(type.getTypeAt(i).copy(true), i))
                 .toArray(RowData.FieldGetter[]::new);
     }
 
     RowDataChangelog(RowType type) {
-        this(type, everyPosition(type), true);
-    }
-
-    static int[] everyPosition(RowType type) {
-        return IntStream.range(0, type.getFieldCount()).toArray();
+        this(type, type.getFieldNames(), new Kinds(null, true, false));
     }
 
     @Override
@@ -55,12 +67,17 @@ final class RowDataChangelog implements Changelog<RowData> {
 
     @Override
     public RowKind kindOf(RowData record) {
-        return record.getRowKind();
+        return kinds.column() == null ? record.getRowKind() : kinds.column().kindOf(record);
     }
 
     @Override
     public boolean hasUpdateBefore() {
-        return hasUpdateBefore;
+        return kinds.retracts();
+    }
+
+    @Override
+    public boolean deletesMayStartUpdates() {
+        return kinds.deletesMayStartUpdates();
     }
 
     @Override
@@ -72,7 +89,9 @@ final class RowDataChangelog implements Changelog<RowData> {
                     case STRING, VARCHAR -> value.toString();
                     case DECIMAL -> ((DecimalData) value).toBigDecimal();
                     case DATE -> LocalDate.ofEpochDay((Integer) value);
-                    case TIMESTAMP -> ((TimestampData) value).toInstant();
+                    // The planner does not always cut a value to the precision of the column that it goes into.
+                    case TIMESTAMP ->
+                        SqlTypes.cut((TimestampData) value, precisions[field]).toInstant();
                     default -> value;
                 };
     }

@@ -1,5 +1,6 @@
 package dev.sluice.sql;
 
+import com.google.common.math.IntMath;
 import dev.sluice.core.Column;
 import dev.sluice.core.ColumnType;
 import dev.sluice.core.TableSchema;
@@ -8,15 +9,18 @@ import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.UniqueConstraint;
+import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.TimestampType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /** Maps column types between Flink SQL and Kudu. */
 final class SqlTypes {
     static final int TIMESTAMP_PRECISION = 6;
+    private static final int MILLISECOND_DIGITS = 3;
     private static final int LONGEST_VARCHAR = 65_535;
 
     private SqlTypes() {}
@@ -87,6 +91,19 @@ final class SqlTypes {
     /** Returns whether a type is a timestamp that shows less than Kudu stores and compares. */
     static boolean hidesDigits(LogicalType type) {
         return type.is(LogicalTypeFamily.TIMESTAMP) && LogicalTypeChecks.getPrecision(type) < TIMESTAMP_PRECISION;
+    }
+
+    /** Returns a time with only so many digits of its fraction. */
+    static TimestampData cut(TimestampData time, int precision) {
+        if (precision < MILLISECOND_DIGITS) {
+            long millis = time.getMillisecond();
+            return TimestampData.fromEpochMillis(
+                    millis - Math.floorMod(millis, IntMath.pow(10, MILLISECOND_DIGITS - precision)));
+        }
+        int excess = time.getNanoOfMillisecond() % IntMath.pow(10, TimestampType.MAX_PRECISION - precision);
+        return excess == 0
+                ? time
+                : TimestampData.fromEpochMillis(time.getMillisecond(), time.getNanoOfMillisecond() - excess);
     }
 
     static RowType rowType(DataType row) {

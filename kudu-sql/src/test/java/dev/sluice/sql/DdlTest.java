@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sluice.core.TableSchema;
 import dev.sluice.testkit.LocalFlink;
 import dev.sluice.testkit.Names;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @Tag(LocalFlink.EVERY_FLINK)
 class DdlTest extends SqlTestBase {
@@ -66,5 +69,41 @@ class DdlTest extends SqlTestBase {
 
         run("DROP TABLE `" + table + "`");
         assertThat(kudu.client().tableExists(table)).isFalse();
+    }
+
+    @Test
+    void theCatalogRenamesATableAndAddsRenamesAndDropsColumns() throws Exception {
+        String table = table("id:int32:key,a:string,b:string");
+        String renamed = table + "_renamed";
+        kudu.upsert(table, Stream.of(row(1, "a", "b")));
+        run("USE CATALOG k");
+
+        run("ALTER TABLE %s RENAME TO %s".formatted(table, renamed));
+        run("ALTER TABLE %s ADD (price DECIMAL(9, 2), code VARCHAR(3) COMMENT 'Three letters')".formatted(renamed));
+        run("ALTER TABLE %s RENAME a TO name".formatted(renamed));
+        run("ALTER TABLE %s RENAME id TO k".formatted(renamed));
+        run("ALTER TABLE %s DROP b".formatted(renamed));
+
+        assertThat(sql.listTables()).contains(renamed).doesNotContain(table);
+        assertThat(cluster.schemas().schemaOf(renamed))
+                .isEqualTo(TableSchema.parse(renamed, "k:int32:key,name:string,price:decimal(9,2),code:varchar(3)"));
+        assertThat(kudu.rows(renamed)).containsExactly(row(1, "a", null, null));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            ADD (fine INT, n INT NOT NULL) | declare 'n' nullable
+            ADD n INT FIRST                | leave out FIRST and AFTER
+            ADD n AS id + 1                | CREATE TEMPORARY TABLE
+            MODIFY a INT                   | can only add, drop and rename
+            SET ('replicas' = '3')         | can only add, drop and rename
+            """)
+    void anAlterationThatKuduCannotMakeChangesNothing(String alteration, String remedy) {
+        String table = table("id:int32:key,a:string");
+
+        assertThatThrownBy(() -> run("ALTER TABLE k.db.%s %s".formatted(table, alteration)))
+                .hasStackTraceContaining(remedy);
+
+        assertThat(cluster.schemas().schemaOf(table)).isEqualTo(TableSchema.parse(table, "id:int32:key,a:string"));
     }
 }

@@ -29,13 +29,6 @@ class FormatsTest extends SqlTestBase {
         return Files.isDirectory(SAMPLES);
     }
 
-    private static String fromKafka(TestKafka kafka, String... messages) {
-        String topic = kafka.newTopic("feed", 1);
-        kafka.send(topic, messages);
-        return "'connector' = 'kafka', 'topic' = '%s', 'properties.bootstrap.servers' = '%s', 'scan.startup.mode' = 'earliest-offset', 'scan.bounded.mode' = 'latest-offset'"
-                .formatted(topic, kafka.servers());
-    }
-
     @Test
     @EnabledIf("samplesArePresent")
     void flinksOwnChangeFormatsGiveTheExpectedTables(TestKafka kafka) throws Exception {

@@ -103,4 +103,18 @@ class LookupTest extends SqlTestBase {
                                 "SELECT d.id FROM events e JOIN coarse FOR SYSTEM_TIME AS OF e.t AS d ON CAST(e.k AS TIMESTAMP(3)) = d.ts"))
                 .hasStackTraceContaining("Column 'ts' is declared as TIMESTAMP(3)");
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"NONE", "FULL"})
+    void twoJoinsThatDifferOnlyInAFilterStayApart(String cache) throws Exception {
+        String table = table("id:int32:key,status:string");
+        kudu.upsert(table, Stream.of(row(1, "OK"), row(2, "HOLD")));
+        declare("statuses", "id INT, status STRING", table, "'lookup.cache' = '%s'".formatted(cache));
+        run("CREATE VIEW ids AS SELECT id, PROCTIME() AS t FROM (VALUES (1), (2)) AS v (id)");
+        String join =
+                "SELECT e.id, s.status FROM ids e JOIN statuses FOR SYSTEM_TIME AS OF e.t s ON e.id = s.id WHERE s.status = '%s'";
+
+        assertThat(query(join.formatted("OK") + " UNION ALL " + join.formatted("HOLD")))
+                .containsExactlyInAnyOrder(row(1, "OK"), row(2, "HOLD"));
+    }
 }

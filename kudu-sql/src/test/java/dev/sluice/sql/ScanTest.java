@@ -216,7 +216,7 @@ class ScanTest extends SqlTestBase {
         session(1, "execution.runtime-mode=batch", metrics.setting());
         String table = table("id:int32:key,name:string");
         kudu.upsert(table, IntStream.range(0, 1000).mapToObj(i -> row(i, "n")));
-        String select = "SELECT name FROM k.db.%s WHERE id > 5 LIMIT 3".formatted(table);
+        String select = "SELECT name FROM k.db.%s LIMIT 3".formatted(table);
 
         assertThat(sql.explainSql(select)).contains("project=[name]", "limit=[3]");
         assertThat(query(select)).containsExactly(row("n"), row("n"), row("n"));

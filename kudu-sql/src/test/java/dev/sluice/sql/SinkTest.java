@@ -1,6 +1,7 @@
 package dev.sluice.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.core.DeadLetter;
 import dev.sluice.core.DeadLetterFolder;
@@ -10,6 +11,7 @@ import dev.sluice.testkit.LocalFlink;
 import dev.sluice.testkit.Names;
 import dev.sluice.testkit.TestInput;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -124,17 +126,13 @@ class SinkTest extends SqlTestBase {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            id:int32:key,n:int64,note:string | id INT                          | AUTO | false
-            id:int32:key,n:int64,note:string | id INT PRIMARY KEY NOT ENFORCED | NONE | false
-            id:int32:key,n:int64,note:string | id INT PRIMARY KEY NOT ENFORCED | AUTO | true
-            id:int32:key,n:int64             | id INT                          | AUTO | true
+            id:int32:key,n:int64,note:string | false
+            id:int32:key,n:int64             | true
             """)
-    void aShuffleStaysUnalignedUnlessAPartedUpdateWouldLoseCells(
-            String columns, String key, String materialize, boolean unaligned) {
+    void aShuffleStaysUnalignedUnlessAPartedUpdateWouldLoseCells(String columns, boolean unaligned) {
         session(2, "execution.checkpointing.interval=1 s");
         sql.getConfig().set("execution.checkpointing.unaligned.enabled", "true");
-        sql.getConfig().set("table.exec.sink.upsert-materialize", materialize);
-        declare("t", key + ", n BIGINT", table(columns));
+        declare("t", "id INT PRIMARY KEY NOT ENFORCED, n BIGINT", table(columns));
         changelog("changes");
 
         StreamStatementSet statements = sql.createStatementSet();
@@ -176,5 +174,95 @@ class SinkTest extends SqlTestBase {
                 .extracting(DeadLetter::reason)
                 .asString()
                 .contains("key (id='2')", "'long' has 4 characters");
+    }
+
+    @Test
+    void aColumnListIsNotShiftedByAComputedColumn() throws Exception {
+        String table = table("id:int32:key,a:string,b:string,c:string");
+        kudu.upsert(table, Stream.of(row(1, "a", "b", "c")));
+        declare("t", "id INT, pt AS PROCTIME(), a STRING, b STRING, c STRING", table);
+
+        run("INSERT INTO t (id, a) VALUES (1, 'A')");
+
+        assertThat(kudu.rows(table)).containsExactly(row(1, "A", "b", "c"));
+    }
+
+    @Test
+    void aTimestampIsStoredWithTheDeclaredPrecision() throws Exception {
+        String table = table("id:int32:key,millis:timestamp,seconds:timestamp");
+        declare("t", "id INT, millis TIMESTAMP(3), seconds TIMESTAMP(0)", table);
+
+        run("INSERT INTO t SELECT 1, t, t FROM (VALUES (TIMESTAMP '1999-03-01 12:12:12.123456')) AS v (t)");
+        run("INSERT INTO t VALUES (2, TIMESTAMP '2024-03-01 12:12:12.123456', TIMESTAMP '2024-03-01 12:12:12.9')");
+
+        assertThat(kudu.rows(table))
+                .containsExactlyInAnyOrder(
+                        row(1, Instant.parse("1999-03-01T12:12:12.123Z"), Instant.parse("1999-03-01T12:12:12Z")),
+                        row(2, Instant.parse("2024-03-01T12:12:12.123Z"), Instant.parse("2024-03-01T12:12:12Z")));
+    }
+
+    @Test
+    void aTimeFinerThanAMicrosecondIsCutOnlyOnRequest() throws Exception {
+        String table = table("id:int32:key,t:timestamp");
+        declare("t", "id INT, t TIMESTAMP(9)", table);
+        String insert = "INSERT INTO t %s VALUES (1, TIMESTAMP '2024-03-01 12:12:12.123456789')";
+
+        assertThatThrownBy(() -> run(insert.formatted(""))).hasStackTraceContaining("microsecond");
+        run(insert.formatted("/*+ OPTIONS('sink.cut-fractions' = 'true') */"));
+
+        assertThat(kudu.rows(table)).containsExactly(row(1, Instant.parse("2024-03-01T12:12:12.123456Z")));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT c.id, l.label FROM changes c JOIN (VALUES ('x', 'X')) AS l (a, label) ON c.a = l.a",
+                "SELECT * FROM changes WHERE a = 'x' UNION ALL SELECT id, UPPER(a) FROM changes WHERE a <> 'x'"
+            })
+    void updatesThatMayOvertakeEachOtherNeedADeclaredKey(String select) {
+        declare("t", "id INT, a STRING", table("id:int32:key,a:string"));
+        changelog("changes");
+
+        assertThatThrownBy(() -> sql.explainSql("INSERT INTO t " + select))
+                .hasStackTraceContaining("PRIMARY KEY (`id`) NOT ENFORCED");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT * FROM changes",
+                "SELECT c.id, l.label FROM changes c LEFT JOIN (VALUES ('x', 'x'), ('y', 'y')) AS l (a, label) ON c.a = l.a"
+            })
+    void anUpdateThatFlinkSendsAsADeleteAndAnInsertLeavesOtherColumnsAlone(String select) throws Exception {
+        String table = table("id:int32:key,a:string,other:string");
+        kudu.upsert(table, Stream.of(row(1, "old", "kept"), row(2, "old", "gone")));
+        changelog(
+                "changes",
+                Row.of(1, "x"),
+                Row.of(2, "x"),
+                Row.ofKind(RowKind.UPDATE_BEFORE, 1, "x"),
+                Row.ofKind(RowKind.UPDATE_AFTER, 1, "y"),
+                Row.ofKind(RowKind.DELETE, 2, "x"));
+
+        run("INSERT INTO k.db.%s (id, a) %s".formatted(table, select));
+
+        assertThat(kudu.rows(table)).containsExactly(row(1, "y", "kept"));
+    }
+
+    @Test
+    void aBadRowFailsTheJobUnlessItHasAFolder(@TempDir Path folder) throws Exception {
+        String table = table("id:int32:key,a:varchar(3)");
+        declare("strict", "id INT, a STRING", table);
+        declare("lenient", "id INT, a STRING", table, "'sink.dead-letters.folder' = '%s'".formatted(folder));
+
+        assertThatThrownBy(() -> run("INSERT INTO strict VALUES (2, 'long')"))
+                .hasStackTraceContaining("'long' has 4 characters");
+        run("INSERT INTO lenient VALUES (1, 'a'), (2, 'long'), (3, 'c')");
+
+        assertThat(kudu.rows(table)).containsExactlyInAnyOrder(row(1, "a"), row(3, "c"));
+        assertThat(DeadLetterFolder.at(folder.toString()).read())
+                .singleElement()
+                .satisfies(letter -> assertThat(letter.reason()).contains(table, "'long' has 4 characters"))
+                .satisfies(letter -> assertThat(letter.inputText()).isEqualTo("+I{\"id\":\"2\",\"a\":\"long\"}"));
     }
 }

@@ -10,6 +10,7 @@ import dev.sluice.kudu.NewTable;
 import dev.sluice.testkit.LocalFlink;
 import dev.sluice.testkit.Names;
 import dev.sluice.testkit.Servers;
+import dev.sluice.testkit.TestKafka;
 import dev.sluice.testkit.TestKudu;
 import java.util.Arrays;
 import java.util.List;
@@ -78,5 +79,17 @@ abstract class SqlTestBase {
 
     static List<Object> row(Object... cells) {
         return Arrays.asList(cells);
+    }
+
+    /** Returns the options of a table that reads these messages from a new topic, and ends. */
+    static String fromKafka(TestKafka kafka, String... messages) {
+        String topic = kafka.newTopic("feed", 1);
+        kafka.send(topic, messages);
+        return fromTopic(kafka, topic);
+    }
+
+    static String fromTopic(TestKafka kafka, String topic) {
+        return "'connector' = 'kafka', 'topic' = '%s', 'properties.bootstrap.servers' = '%s', 'scan.startup.mode' = 'earliest-offset', 'scan.bounded.mode' = 'latest-offset'"
+                .formatted(topic, kafka.servers());
     }
 }

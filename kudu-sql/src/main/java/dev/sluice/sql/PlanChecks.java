@@ -1,0 +1,73 @@
+package dev.sluice.sql;
+
+import java.util.List;
+import org.apache.flink.configuration.DeploymentOptions;
+import org.apache.flink.configuration.HighAvailabilityOptions;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.types.RowKind;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Refuses the plans with which a statement would leave a wrong table.
+ *
+ * @param session the settings of the SQL session
+ */
+record PlanChecks(DeclaredTable table, ReadableConfig options, ReadableConfig session) {
+    /** Checks a plan whose rows say by their {@link RowKind} what to do. */
+    void checkChangelog(SinkInput input, List<String> writtenColumns) {
+        if (table.primaryKey().isEmpty() && (input.shuffles() || input.hasUnion())) {
+            // Flink puts such changes back in order only for a key that it knows of.
+            refuseNewJob(
+                    session,
+                    "The statement updates table '%s', and without a declared key an old row's delete can overtake the new row; add PRIMARY KEY (`%s`) NOT ENFORCED to the DDL"
+                            .formatted(
+                                    table.name(),
+                                    String.join(
+                                            "`, `", table.checkedSchema(false).keyNames())));
+        }
+        if (!options.get(KuduOptions.KEEP_UNREAD_ROWS) && dropsDeletesOfUnreadRows(input, writtenColumns)) {
+            refuseNewJob(
+                    session,
+                    "Table '%s' may hold rows that this job will not read, and Flink's plan drops the delete of such a row. Carry the operation in a column, with 'delimited-cdc.operation-column' and '%s', or give the source the table's primary key. If the source holds each row's whole history, or such rows may stay, set '%s' = 'true'"
+                            .formatted(
+                                    table.name(),
+                                    KuduOptions.OPERATION_COLUMN.key(),
+                                    KuduOptions.KEEP_UNREAD_ROWS.key()));
+        }
+    }
+
+    /** Checks a plan whose rows say in a column what to do. Flink takes them for inserts, whose order it need not keep. */
+    void checkOperations(SinkInput input) {
+        KuduOptions.refuseIf(
+                input.shuffles()
+                        && options.getOptional(KuduOptions.VERSION_COLUMN).isEmpty(),
+                "The statement shuffles its rows on their way to table '%s', so two operations on one key can change places; use only filters and lookup joins at the source's parallelism, or set '%s'"
+                        .formatted(table.name(), KuduOptions.VERSION_COLUMN.key()));
+    }
+
+    /** Refuses a job unless it resumes: one that has state must be able to go on, and another plan could not read that state. */
+    static void refuseNewJob(ReadableConfig session, String problem) {
+        KuduOptions.refuseIf(
+                session.getOptional(StateRecoveryOptions.SAVEPOINT_PATH).isEmpty(), problem);
+        LoggerFactory.getLogger(PlanChecks.class).warn("Resuming a job that could not start afresh. {}", problem);
+    }
+
+    private boolean dropsDeletesOfUnreadRows(SinkInput input, List<String> writtenColumns) {
+        if (!input.copiesRows() || !(input.isNormalized() || input.isMaterialized()) || !table.exists()) {
+            return false;
+        }
+        // A statement that fills in some columns under a key of its own making is no copy of its source.
+        if (input.isMaterialized()
+                && writtenColumns.size() < table.checkedSchema(false).size()) {
+            return false;
+        }
+        return isPlannedAgainAtFailover() || table.mayHaveRows();
+    }
+
+    /** Such a job would pass the check while its table is empty, and fail it when it has to recover. */
+    private boolean isPlannedAgainAtFailover() {
+        return "embedded".equals(session.get(DeploymentOptions.TARGET))
+                && !session.get(HighAvailabilityOptions.HA_MODE).equalsIgnoreCase("none");
+    }
+}
