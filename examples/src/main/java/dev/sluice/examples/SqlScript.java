@@ -153,6 +153,9 @@ public final class SqlScript implements Program {
             try {
                 goesOn =
                         set(statement, sql.getConfig().getConfiguration()) || runner.run(number, statement.text(), sql);
+                if (goesOn) {
+                    NewGroups.startAtEarliest(sql, statement.text());
+                }
             } catch (Exception e) {
                 throw new IllegalStateException(locate(statement, e, settings), e);
             }
