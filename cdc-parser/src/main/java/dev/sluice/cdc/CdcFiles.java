@@ -45,7 +45,7 @@ public final class CdcFiles {
         return add(env, parser, path, Checks.positive("The interval between looks at a folder", interval));
     }
 
-    /** Returns the files that {@link #read} would read, in order. Hidden files and TiCDC's bookkeeping are left out. */
+    /** Returns the files that {@link #read} would read, in order. Hidden files and TiCDC's indexes are left out. */
     public static List<FileSourceSplit> list(Path path) throws IOException {
         return new FileQueue(new DataFiles().enumerateSplits(new Path[] {path}, 1)).remainingSplits();
     }

@@ -21,7 +21,7 @@ final class CellParser {
     private static final long NO = 0x6F6E;
 
     private static final String A_COUNT =
-            "is a bare number; give the column a pattern, such as yyyyMMdd, or for a count since 1970 epoch-seconds, epoch-millis, epoch-micros or epoch-days";
+            "is a bare number; give the column a pattern, such as yyyyMMdd, or for a count since 1970 epoch-seconds, epoch-millis, epoch-micros or epoch-days. Have a spreadsheet save its day numbers as dates";
 
     interface PlainReader {
         /** Returns the packed form of a value without spaces around it, or {@link NumberParser#NOT_PLAIN} if it needs {@link #parse}. */

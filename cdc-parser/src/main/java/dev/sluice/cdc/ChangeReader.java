@@ -17,6 +17,7 @@ import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.flink.metrics.MetricGroup;
@@ -59,7 +60,7 @@ public final class ChangeReader {
     private @Nullable Shortcut shortcut;
 
     /** A before line that waits for its update. */
-    private record OldImage(PackedRow row, DeadLetter ifUnpaired) {}
+    private record OldImage(PackedRow row, boolean coversTheTable, DeadLetter ifUnpaired) {}
 
     ChangeReader(CdcParser parser) {
         this.parser = parser;
@@ -285,10 +286,12 @@ public final class ChangeReader {
         if (table == null) {
             skippedLines++;
         } else if (kind == LineKind.TRUNCATE) {
-            truncate();
+            truncate(line.wholeText());
         } else if (kind == LineKind.BEFORE) {
+            PackedRow row = table.planFor(line, true, headerNames()).row(line, true);
             oldImage = new OldImage(
-                    table.planFor(line, true, headerNames()).row(line, true),
+                    row,
+                    table.isCoveredBy(row.schema()),
                     deadLetter("this old image has no readable update after it; keep each pair of images together"));
         } else {
             LinePlan plan = table.planFor(line, kind == LineKind.DELETE, headerNames());
@@ -349,7 +352,7 @@ public final class ChangeReader {
 
     /** The update is in the next message. Deleting now is right as long as that update brings the whole row. */
     private void endWithOldImage(OldImage image, Consumer<Change> out, Consumer<DeadLetter> badLines) {
-        if (parser.syntax.missingMarker() != null || pairsOnly) {
+        if (parser.syntax.missingMarker() != null || !image.coversTheTable() || pairsOnly) {
             badLines.accept(image.ifUnpaired());
             return;
         }
@@ -359,10 +362,22 @@ public final class ChangeReader {
         changes.forEach(out);
     }
 
-    private void truncate() {
+    /** Applies the truncate policy to the statement in one of TiCDC's schema files, if that removes rows. */
+    void readTicdcSchema(byte[] json, Consumer<DeadLetter> badLines) {
+        Optional<String> removal = Optional.empty();
+        try {
+            removal = TicdcSchemaFile.parse(json).removalUnder(parser.tables);
+            removal.ifPresent(this::truncate);
+        } catch (BadInputException e) {
+            byte[] input = removal.map(statement -> statement.getBytes(UTF_8)).orElse(json);
+            badLines.accept(DeadLetter.of(CdcParser.STAGE, String.valueOf(e.getMessage()), position(), input));
+        }
+    }
+
+    private void truncate(String text) {
         String problem =
                 "%s is a truncate, which Sluice cannot apply; empty the table yourself, and set the truncate policy to go on"
-                        .formatted(BadInputException.quote(line.wholeText()));
+                        .formatted(BadInputException.quote(text));
         switch (parser.layout.truncates()) {
             case FAIL -> throw new IllegalStateException(position().locate(problem));
             case DEAD_LETTER -> throw new BadInputException(problem);

@@ -46,6 +46,11 @@ final class FeedTable {
         return tombstonePlan;
     }
 
+    /** Returns whether changes of this schema fill every column of the table. */
+    boolean isCoveredBy(TableSchema changes) {
+        return changes.size() == schema.size();
+    }
+
     /** Returns the key's columns in the feed's order. */
     List<String> keyColumns() {
         return LinePlan.keysAmong(filledColumns(), schema);

@@ -8,8 +8,10 @@ final class FileNames {
     private static final Pattern DMS_LOAD = Pattern.compile("LOAD\\p{XDigit}{8}\\..*");
     private static final Pattern DMS_CHANGES = Pattern.compile("\\d{8}-\\d{9}\\..*");
     /** TiCDC's bookkeeping, and the files that it is still writing to a local or network disk. */
-    private static final Pattern TICDC_OWN = Pattern.compile(
-            "metadata|schema(_\\d+_\\d+)?\\.json|CDC(_.*)?\\.index|(metadata|schema_|CDC).*\\.tmp(\\..*)?");
+    private static final Pattern TICDC_OWN =
+            Pattern.compile("metadata|CDC(_.*)?\\.index|(metadata|schema[_.]|CDC).*\\.tmp(\\..*)?");
+    /** The end of the path of a table version's schema. TiCDC 6.5 keeps it in the version's own folder. */
+    private static final Pattern TICDC_SCHEMA = Pattern.compile("(?:/meta/schema_(\\d+)_\\d+|/(\\d+)/schema)\\.json$");
     /** A number that is not padded. Digits within a word that mixes them with letters are left out, as they may be hexadecimal. */
     private static final Pattern NUMBER = Pattern.compile("(?<!\\p{Alnum})(\\p{Alpha}*+)([1-9]\\d*+)(?!\\p{Alpha})");
 
@@ -17,6 +19,10 @@ final class FileNames {
 
     static boolean isDmsLoad(String path) {
         return path.contains("LOAD") && DMS_LOAD.matcher(nameOf(path)).matches();
+    }
+
+    static boolean isTicdcSchema(String path) {
+        return TICDC_SCHEMA.matcher(path).find();
     }
 
     static boolean isTicdcBookkeeping(String name) {
@@ -29,11 +35,13 @@ final class FileNames {
             return "0" + path;
         }
         String name = nameOf(path);
+        // A schema comes before the changes of its version. Its name goes on, since two files must not sort the same.
+        String place = TICDC_SCHEMA.matcher(path).replaceFirst("/$1$2/\0$0");
         // DMS may name its date folders day first, but each file's name is its time.
         return DMS_CHANGES.matcher(name).matches()
                 ? "1" + name + path
                 : "2"
-                        + NUMBER.matcher(path)
+                        + NUMBER.matcher(place)
                                 .replaceAll(
                                         number -> Matcher.quoteReplacement(number.group(1) + byValue(number.group(2))));
     }

@@ -23,6 +23,9 @@ final class Header {
     private final String text;
     private final int opField;
     private final List<String> names;
+    /** Whether a space follows each delimiter, in a feed with text that such a space would become part of. */
+    private final boolean spaced;
+
     private int trailingDelimiters;
     private int writtenOpField;
     private @Nullable String fault;
@@ -37,6 +40,10 @@ final class Header {
         names = IntStream.range(0, line.fields())
                 .mapToObj(field -> line.text(field).strip())
                 .collect(toCollection(ArrayList::new));
+        spaced = isSpaced(line)
+                && (table == null
+                        || table.columns().stream()
+                                .anyMatch(column -> column.type().isText()));
         fault = faultOf(line, table);
         if (fault != null) {
             return;
@@ -122,6 +129,13 @@ final class Header {
         }
     }
 
+    private static boolean isSpaced(LineScanner line) {
+        int[] bare = IntStream.range(1, line.fields())
+                .filter(field -> !line.isQuoted(field) && line.end(field) > line.start(field))
+                .toArray();
+        return bare.length > 0 && IntStream.of(bare).allMatch(field -> line.bytes(field)[line.start(field)] == ' ');
+    }
+
     private boolean isOperation(int field) {
         return field < names.size() && OPERATION_NAME.matcher(names.get(field)).matches();
     }
@@ -151,9 +165,9 @@ final class Header {
         return names;
     }
 
-    /** Returns whether lines need no arranging. */
+    /** Returns whether lines need neither arranging nor checking. */
     boolean isPlain() {
-        return trailingDelimiters == 0 && writtenOpField == opField;
+        return !spaced && trailingDelimiters == 0 && writtenOpField == opField;
     }
 
     /** Returns whether this is the line of the header, whose reading need not be repeated. */
@@ -171,6 +185,11 @@ final class Header {
     void arrange(LineScanner line) {
         if (fault != null) {
             throw new BadInputException("the line cannot be read without its header: " + fault);
+        }
+        if (spaced && isSpaced(line)) {
+            throw new BadInputException(
+                    "the line has a space after each delimiter, as its header has, and text is never trimmed; set cdc.delimiter=%s\\x20, or remove the spaces from the header if those in the rows are meant"
+                            .formatted(parser.syntax.delimiter()));
         }
         line.dropEmptyLastFields(trailingDelimiters);
         if (writtenOpField != opField) {

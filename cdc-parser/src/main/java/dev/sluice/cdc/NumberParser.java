@@ -85,7 +85,10 @@ final class NumberParser {
         try {
             row.set(index, new BigDecimal(text(bytes, from, to)));
         } catch (NumberFormatException | ArithmeticException e) {
-            throw new Unreadable(NOT_A_NUMBER);
+            throw new Unreadable(
+                    NOT_FINITE.matcher(text(bytes, from, to)).matches()
+                            ? "is a value that a decimal cannot hold; use a double column"
+                            : NOT_A_NUMBER);
         }
     }
 

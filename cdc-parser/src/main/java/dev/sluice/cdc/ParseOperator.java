@@ -9,6 +9,7 @@ import dev.sluice.core.DeadLetterDestination;
 import dev.sluice.core.Message;
 import dev.sluice.core.SluiceTypes;
 import dev.sluice.core.internal.DeadLetterQueue;
+import dev.sluice.core.internal.Streams;
 import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.state.BroadcastState;
@@ -61,6 +62,7 @@ final class ParseOperator extends AbstractStreamOperator<Change> implements OneI
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws, and cancels it at the end.
     public void open() throws IOException {
+        Streams.checkInputIsNotSpread(this);
         changes = new TimestampedCollector<>(output);
         deadLetters = (sideOutput
                         ? new DeadLetterQueue.Policy(this::openSideOutput, parser.badLines.budget())

@@ -16,6 +16,7 @@ final class StreamParts {
 
     private final InputStream stream;
     private final ChangeReader reader;
+    private final String source;
     private final Syntax syntax;
     private byte[] buffer = new byte[PART_BYTES];
     private int size;
@@ -24,6 +25,7 @@ final class StreamParts {
     StreamParts(InputStream stream, Origin origin, ChangeReader reader) {
         this.stream = stream;
         this.reader = reader;
+        source = origin.source();
         syntax = reader.syntax();
         reader.begin(origin);
     }
@@ -33,6 +35,11 @@ final class StreamParts {
     }
 
     void readNext(Consumer<Change> out, Consumer<DeadLetter> badLines) throws IOException {
+        if (FileNames.isTicdcSchema(source)) {
+            reader.readTicdcSchema(stream.readNBytes(syntax.lineLimit()), badLines);
+            ended = true;
+            return;
+        }
         size += stream.readNBytes(buffer, size, buffer.length - size);
         ended = size < buffer.length;
         int whole = size;

@@ -111,6 +111,28 @@ class FilesTest {
 
     @Test
     @Tag("slow")
+    void aTruncateInTicdcsSchemaFilesFollowsThePolicy() throws Exception {
+        String ddl = "{\"Table\":\"%s\",\"Schema\":\"shop\",\"Query\":\"%s\"}";
+        write("shop/item/meta/schema_8_1.json", ddl.formatted("item", "ALTER TABLE item DROP INDEX truncate"));
+        write("shop/item/8/CDC000001.csv", "I,item,shop,x,a");
+        write("shop/item/meta/schema_10_1.json", ddl.formatted("item", "TRUNCATE TABLE item"));
+        write("shop/item/10/CDC000001.csv", "I,item,shop,y,b");
+        write("shop/log/meta/schema_9_1.json", ddl.formatted("log", "DROP TABLE log"));
+        CdcParserBuilder parser = CdcParser.dialect(Dialect.TICDC)
+                .schema(ITEMS)
+                .includeTables("item")
+                .deadLetters(letters);
+
+        read(parser.truncates(TruncatePolicy.DEAD_LETTER), false);
+        assertThat(letters.read())
+                .map(DeadLetter::inputText)
+                .containsExactly("I,item,shop,x,a", "TRUNCATE TABLE item", "I,item,shop,y,b");
+        assertThatThrownBy(() -> read(parser.truncates(TruncatePolicy.FAIL), false))
+                .hasStackTraceContaining("schema_10_1.json");
+    }
+
+    @Test
+    @Tag("slow")
     void aWatchedFolderGivesEachNewFileOnceAndRefusesOneThatIsLate() throws Exception {
         CdcParser parser = Reading.plain().schema(ITEMS).build();
         TestOutput<Change> changes = new TestOutput<>();

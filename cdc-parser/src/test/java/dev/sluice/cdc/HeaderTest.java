@@ -56,6 +56,7 @@ class HeaderTest {
             op|id|name|n/I|1|a|2|#ends in a delimiter
             name|op|id|n/7|D#but the header has 4
             op|id|name|n/op|id|name|n#repeats the header
+            op| id| name| n/I| 1| a| 2#a space after each delimiter
             op|id||n/I|1|a|2#has no name
             """)
     void whatCannotBeReadIsRefusedForItsRealCause(String text, String cause) {
@@ -72,6 +73,13 @@ class HeaderTest {
                 Reading.with("header=true", "fields=columns", "columns=a,b"), "a:string:key,b:string", "Title|\na|b");
         assertThat(reading.changes()).isEmpty();
         assertThat(reading.bad().get(0).reason()).contains("cdc.skip-lines");
+    }
+
+    @Test
+    void spacesInTheHeaderAloneAreHarmless() {
+        assertThat(read("op| id| name| n/I|1| a|2").clean()).containsExactly("INSERT[1,  a, 2]");
+        assertThat(read("op| id| name| n/I| 1| a| 2", "delimiter=|\\x20").clean())
+                .containsExactly("INSERT[1, a, 2]");
     }
 
     @Test

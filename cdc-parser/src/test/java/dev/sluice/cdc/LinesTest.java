@@ -191,6 +191,13 @@ class LinesTest {
     }
 
     @Test
+    void anOldImageAtTheEndOfAMessageDoesNotResetColumnsThatTheFeedLacks() {
+        Reading reading = Reading.of(Reading.with("codes.before=B", "columns=id,name"), ITEMS, "B|1|a");
+        assertThat(reading.changes()).isEmpty();
+        assertThat(reading.onlyFault()).contains("keep each pair of images together");
+    }
+
+    @Test
     void aTruncateFollowsItsPolicy() {
         assertThatThrownBy(() -> Reading.of(Reading.plain(), ITEMS, "T"))
                 .hasMessageContaining("in, line 1: 'T' is a truncate");

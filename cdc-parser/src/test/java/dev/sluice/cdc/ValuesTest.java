@@ -63,6 +63,8 @@ class ValuesTest {
             decimal(4,2)|100|too many digits
             decimal(9,2)|1e999999999|too many digits
             decimal(9,2)|.|not a number
+            decimal(9,2)|-inf|a decimal cannot hold
+            date|45352|spreadsheet
             bool|2|not a boolean
             varchar(2)|abc|3 characters
             binary|a*|not base64

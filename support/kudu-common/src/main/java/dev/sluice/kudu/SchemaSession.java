@@ -1,6 +1,7 @@
 package dev.sluice.kudu;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.toSet;
@@ -63,12 +64,7 @@ final class SchemaSession implements SchemaProvider.Session {
                 return read(table);
             } catch (KuduException e) {
                 disconnect();
-                if (closing || e.getStatus().isNotAuthorized()) {
-                    throw new UncheckedIOException(
-                            "Kudu at %s did not give the schema of table '%s'; check the principal's rights: %s"
-                                    .formatted(cluster, table, e.getMessage()),
-                            e);
-                }
+                checkState(!closing, "The job ended while it waited for Kudu at %s", cluster);
                 pause(backoff, e);
             }
         }
@@ -89,7 +85,7 @@ final class SchemaSession implements SchemaProvider.Session {
 
     private static void pause(Backoff backoff, KuduException failure) {
         try {
-            backoff.pauseAfter(String.valueOf(failure.getMessage()));
+            backoff.pauseAfter(failure.getStatus());
         } catch (IOException e) {
             throw new UncheckedIOException(e.getMessage(), e);
         } catch (InterruptedException e) {
