@@ -8,8 +8,9 @@ import dev.sluice.core.PackedRow;
 import dev.sluice.kudu.KuduCluster;
 import dev.sluice.kudu.KuduFilter;
 import dev.sluice.kudu.internal.KuduConnection;
-import dev.sluice.kudu.internal.KuduTypes;
+import dev.sluice.kudu.internal.RowQuery;
 import dev.sluice.kudu.internal.Scans;
+import dev.sluice.kudu.internal.TableHandle;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -22,7 +23,6 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.kudu.client.AsyncKuduScanner;
 import org.apache.kudu.client.KuduException;
-import org.apache.kudu.client.KuduTable;
 
 /** Asks Kudu whether a row has changed since some time, which also shows the work of writers other than the job. */
 final class StoredRows implements AutoCloseable {
@@ -34,7 +34,7 @@ final class StoredRows implements AutoCloseable {
     }
 
     private final KuduConnection kudu;
-    private final Map<String, KuduTable> tables = new HashMap<>();
+    private final Map<String, TableHandle> tables = new HashMap<>();
 
     StoredRows(KuduCluster cluster) {
         kudu = new KuduConnection(cluster);
@@ -78,20 +78,18 @@ final class StoredRows implements AutoCloseable {
 
     private Optional<PackedRow> read(Change change, UnaryOperator<AsyncKuduScanner.AsyncKuduScannerBuilder> when)
             throws IOException, InterruptedException {
-        KuduTable table = tables.get(change.table());
+        TableHandle table = tables.get(change.table());
         if (table == null) {
-            table = kudu.open(change.table());
+            table = kudu.handleOf(change.table());
             tables.put(change.table(), table);
         }
-        AsyncKuduScanner.AsyncKuduScannerBuilder scan =
-                when.apply(kudu.asyncClient().newScannerBuilder(table));
-        for (String name : change.row().schema().keyNames()) {
-            scan.addPredicate(
-                    KuduFilter.equalTo(name, requireNonNull(change.row().get(name)))
-                            .toPredicate(table));
-        }
+        List<KuduFilter> key = change.row().schema().keyNames().stream()
+                .map(name ->
+                        KuduFilter.equalTo(name, requireNonNull(change.row().get(name))))
+                .toList();
         List<PackedRow> rows = new ArrayList<>();
-        Scans.read(scan, KuduTypes.schemaOf(table), (row, deleted) -> rows.add(row));
+        Scans.read(
+                when.apply(Scans.of(table)), table, new RowQuery(table.schema(), key), (row, deleted) -> rows.add(row));
         return rows.stream().findFirst();
     }
 

@@ -1,9 +1,16 @@
 package dev.sluice.sink;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.HashFunction;
+import com.google.common.hash.Hashing;
 import com.google.common.primitives.Ints;
 import dev.sluice.core.Change;
 import dev.sluice.core.Origin;
+import dev.sluice.core.PackedRow;
+import dev.sluice.core.TableSchema;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Fails the job when the Kafka origins of one key's changes show that their order is lost, which would leave an old value in Kudu.
@@ -12,6 +19,7 @@ import org.apache.flink.runtime.execution.SuppressRestartsException;
  * old one. A feed that spreads or reorders keys does so to many, so it is caught however many keys are forgotten.
  */
 final class OrderCheck {
+    private static final HashFunction HASH = Hashing.farmHashFingerprint64();
     private static final int FIRST_SLOTS = 1 << 10;
 
     /** At 24 bytes each, they take 6 MiB. */
@@ -23,6 +31,11 @@ final class OrderCheck {
     private long[] slots = {};
     private int used;
 
+    private @Nullable TableSchema lastSchema;
+    private String lastTopic = "";
+    private int[] keyColumns = {};
+    private long namesHash;
+
     void check(Change change) {
         Origin origin = change.origin();
         if (origin.partition() < 0) {
@@ -31,8 +44,7 @@ final class OrderCheck {
         if (used * 8L * SLOT_LENGTH >= slots.length && slots.length < MAX_SLOTS * SLOT_LENGTH) {
             grow();
         }
-        // The low bit tells a key from an empty slot.
-        long key = (change.row().longKeyHash() + origin.source().hashCode() * 0x9E3779B97F4A7C15L) | 1;
+        long key = fingerprintOf(change);
         int at = slotOf(key);
         if (slots[at] == key) {
             int partition = (int) (slots[at + 2] >>> Integer.SIZE);
@@ -51,9 +63,29 @@ final class OrderCheck {
         slots[at + 2] = (long) origin.partition() << Integer.SIZE | Ints.saturatedCast(origin.line());
     }
 
-    /** The high bits of the key's hash chose this subtask, so the slot comes from all bits, mixed again. */
+    /**
+     * Returns a hash of topic, table and key that is never 0, which marks an empty slot. The shuffle's hash will not do, since it
+     * is the same for some distinct keys, such as the decimals 1 and 10.
+     */
+    private long fingerprintOf(Change change) {
+        PackedRow row = change.row();
+        if (!row.schema().equals(lastSchema) || !change.origin().source().equals(lastTopic)) {
+            lastSchema = row.schema();
+            lastTopic = change.origin().source();
+            keyColumns = lastSchema.keyIndexes();
+            namesHash = HASH.hashString(lastTopic + " " + change.table(), UTF_8).asLong();
+        }
+        long hash = namesHash;
+        for (int column : keyColumns) {
+            hash = hash * 0x9E3779B97F4A7C15L
+                    + HASH.hashBytes(row.packedBytes(), row.offsetOf(column), row.lengthOf(column))
+                            .asLong();
+        }
+        return hash | 1;
+    }
+
     private int slotOf(long key) {
-        return SLOT_LENGTH * ((int) ((key * 0xD6E8FEB86659FD93L) >>> 40) & (slots.length / SLOT_LENGTH - 1));
+        return SLOT_LENGTH * ((int) (key >>> 40) & (slots.length / SLOT_LENGTH - 1));
     }
 
     private void grow() {

@@ -130,6 +130,14 @@ final class WriteAttempt {
         return lastReason;
     }
 
+    /**
+     * The client adds the table's name when it has looked up one row's key. Without the name, it has looked up the first key of a
+     * tablet that was dropped, and the rows may lie in a narrower range that took its place.
+     */
+    private boolean isForNoRange(Status status) {
+        return status.isNotFound() && status.toString().endsWith("does not exist in table: " + target.name());
+    }
+
     private void judge(Sent sent, RowError error) throws IOException {
         Status status = error.getErrorStatus();
         String reason = reasonOf(status);
@@ -137,7 +145,7 @@ final class WriteAttempt {
         boolean verdict = error.getTsUUID() != null;
         if (verdict && status.isInvalidArgument()) {
             sent.write().refuse(sent.change(), "Kudu refused the row: " + status + "; correct the value");
-        } else if (rangesAreFresh && status.isNotFound() && reason.contains("accessed range partition")) {
+        } else if (rangesAreFresh && isForNoRange(status)) {
             // The row is absent, which is all the same to an update or a delete.
             if (sent.change().operation() == Operation.UPSERT || sent.change().operation() == Operation.INSERT) {
                 sent.write()

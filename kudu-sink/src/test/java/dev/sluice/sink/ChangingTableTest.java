@@ -139,6 +139,32 @@ class ChangingTableTest extends SinkTestBase {
     }
 
     @Test
+    void aRangeThatIsReplacedByANarrowerOneTakesUpdatesAndDeletes() throws Exception {
+        TableSchema table = cluster.createIfAbsent(NewTable.of(schema(COLUMNS)).rangePartition("id", 0, 100));
+        start(table);
+        send(upsert(table, 50, 0));
+        alter(
+                table,
+                new AlterTableOptions()
+                        .dropRangePartition(bound(table, 0), bound(table, 100))
+                        .addRangePartition(bound(table, 10), bound(table, 100)));
+        kudu.upsert(table.table(), Stream.of(row(50, 1), row(51, 1)));
+        // By then the dropped tablet's server has deleted it, and the writer opens the table again before it writes.
+        Thread.sleep(6000);
+        send(
+                Change.update(PackedRow.of(table, 50, 2)),
+                Change.update(PackedRow.of(table, 50, 3)),
+                Change.delete(PackedRow.of(table, 51, 0)));
+        assertThat(rows(table)).containsExactly(row(50, 3));
+    }
+
+    private PartialRow bound(TableSchema table, int id) throws KuduException {
+        PartialRow bound = kudu.client().openTable(table.table()).getSchema().newPartialRow();
+        bound.addInt("id", id);
+        return bound;
+    }
+
+    @Test
     void aKeyThatNoRangeHoldsIsAbsentUntilItsRangeIsAdded() throws Exception {
         TableSchema table = cluster.createIfAbsent(NewTable.of(schema(COLUMNS)).rangePartition("id", null, 10));
         start(table);

@@ -1,5 +1,7 @@
 package dev.sluice.sink;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sluice.core.Change;
 import dev.sluice.core.SluiceTypes;
 import dev.sluice.core.TableSchema;
@@ -9,7 +11,6 @@ import java.time.Duration;
 import org.apache.flink.core.execution.JobClient;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 @Tag("slow")
 class VersionExpiryTest extends SinkTestBase {
@@ -19,7 +20,10 @@ class VersionExpiryTest extends SinkTestBase {
     void aVersionIsForgottenAfterItsRetention() throws Exception {
         TableSchema table = table("id:int32:key,version:int32");
         TestInput<Change> input = new TestInput<Change>().add(upsert(table, 1, 5), upsert(table, 1, 3));
-        JobClient job = job(input, SluiceTypes.changes(table), KuduSink.forChanges(cluster).versionColumn("version", RETENTION))
+        JobClient job = job(
+                        input,
+                        SluiceTypes.changes(table),
+                        KuduSink.forChanges(cluster).versionColumn("version", RETENTION))
                 .executeAsync();
         LocalFlink.awaitWhileRunning(job, "the older change is dropped", () -> metrics.sum("staleChanges") == 1);
 

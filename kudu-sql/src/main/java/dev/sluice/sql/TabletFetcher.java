@@ -21,6 +21,8 @@ final class TabletFetcher implements SplitReader<RowResult, TabletSplit> {
     private final Tables tables;
     private final ScanPlan plan;
     private @Nullable TabletScan scan;
+    private @Nullable Thread fetching;
+    private boolean cancelled;
 
     TabletFetcher(Tables tables, ScanPlan plan) {
         this.tables = tables;
@@ -31,11 +33,31 @@ final class TabletFetcher implements SplitReader<RowResult, TabletSplit> {
     public RecordsWithSplitIds<RowResult> fetch() throws IOException {
         TabletScan tablet = requireNonNull(scan);
         try {
-            RowResultIterator rows = tablet.nextRows();
-            return new Batch(tablet.splitId(), rows, tablet.isFinished());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IOException("The scan was cancelled", e);
+            if (setFetching(Thread.currentThread())) {
+                RowResultIterator rows = tablet.nextRows();
+                return new Batch(tablet.splitId(), rows, tablet.isFinished());
+            }
+        } catch (IOException | InterruptedException e) {
+            if (setFetching(null)) {
+                throw new IOException(e.getMessage(), e);
+            }
+        } finally {
+            setFetching(null);
+        }
+        return new Batch(tablet.splitId(), RowResultIterator.empty(), false);
+    }
+
+    /** Returns whether the scan is still wanted. */
+    private synchronized boolean setFetching(@Nullable Thread thread) {
+        fetching = thread;
+        return !cancelled;
+    }
+
+    /** Ends a fetch that waits for a server. Once its client has been closed, not even its timeout would end it. */
+    synchronized void cancel() {
+        cancelled = true;
+        if (fetching != null) {
+            fetching.interrupt();
         }
     }
 
@@ -44,7 +66,7 @@ final class TabletFetcher implements SplitReader<RowResult, TabletSplit> {
         scan = new TabletScan(tables, plan, requireNonNull(Iterables.getOnlyElement(change.splits())));
     }
 
-    /** Each fetch ends by its own timeout. */
+    /** Only closing needs a fetch to end early, and that calls {@link #cancel}. */
     @Override
     public void wakeUp() {}
 

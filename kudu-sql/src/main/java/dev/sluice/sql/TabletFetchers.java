@@ -34,6 +34,7 @@ final class TabletFetchers extends SplitFetcherManager<RowResult, TabletSplit> {
     @Override
     public synchronized void close(long timeoutMillis) throws Exception {
         try (tables) {
+            fetchers.values().forEach(fetcher -> ((TabletFetcher) fetcher.getSplitReader()).cancel());
             super.close(timeoutMillis);
         }
     }

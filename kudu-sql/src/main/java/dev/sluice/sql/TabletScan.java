@@ -84,8 +84,7 @@ final class TabletScan implements AutoCloseable {
     private KuduScanner open() throws IOException {
         client = tables.lease();
         // Kudu answers an ordered scan only when it has found a row that passes the filters, which can take a whole
-        // tablet. That
-        // looks the same as a server that hangs, until the server answers a request for no rows.
+        // tablet. That looks the same as a server that hangs, until the server answers a request for no rows.
         if (timedOut && timeoutMillis < LONGEST_TIMEOUT_MILLIS) {
             KuduScanner probe =
                     builder().setFaultTolerant(false).batchSizeBytes(0).build();

@@ -7,18 +7,21 @@ import dev.sluice.core.PackedRow;
 import dev.sluice.core.TableSchema;
 import dev.sluice.kudu.NewTable;
 import dev.sluice.testkit.Await;
+import dev.sluice.testkit.LocalFlink;
 import dev.sluice.testkit.Names;
 import dev.sluice.testkit.ServerProcess;
 import dev.sluice.testkit.TestKudu;
 import dev.sluice.testkit.TestOutput;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.core.execution.JobClient;
 import org.apache.kudu.client.KuduException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -111,6 +114,23 @@ class ReadsOfTroubledServersTest extends ReadTestBase {
         gate.orderedScanTime = Duration.ofSeconds(4);
         assertThat(query("SELECT id FROM t WHERE name = 'bob'")).containsExactly(row(2));
         assertThat(gate.heldScans).hasValueGreaterThan(1);
+    }
+
+    @Test
+    void aCancelledScanLeavesNoThreadWaitingForItsServer() throws Exception {
+        use(gate.kudu);
+        gate.orderedScanTime = Duration.ofSeconds(90);
+        KuduSource<PackedRow> source = KuduSource.of(cluster.withTimeout(Duration.ofMinutes(5)), users())
+                .build();
+        TestOutput.of(env.fromSource(source, WatermarkStrategy.noWatermarks(), "Held scan"));
+        JobClient job = env.executeAsync();
+        Await.until("the scan waits", () -> gate.heldScans.get() > 0);
+        LocalFlink.cancel(job);
+        Await.until(
+                "its thread has ended",
+                () -> Thread.getAllStackTraces().values().stream()
+                        .flatMap(Arrays::stream)
+                        .noneMatch(frame -> frame.getClassName().equals(TabletScan.class.getName())));
     }
 
     @Test

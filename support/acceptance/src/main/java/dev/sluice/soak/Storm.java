@@ -136,9 +136,13 @@ final class Storm {
         Supplier<ServerProcess> anyServer = () -> faults.any(kudu.tabletServers());
         // The brief faults come more often, so that the long ones leave time for the pace of one every 5 s.
         Duration pastCache = TIMEOUT.plus(LOCATION_CACHE);
-        faults.add("pause within the timeout", 3,
+        faults.add(
+                "pause within the timeout",
+                3,
                 () -> pause(anyServer.get(), Duration.ZERO, TIMEOUT).resume());
-        faults.add("pause past the timeout", 2,
+        faults.add(
+                "pause past the timeout",
+                2,
                 () -> pause(anyServer.get(), TIMEOUT, LOCATION_CACHE).resume());
         faults.add(
                 "pause past the location cache",

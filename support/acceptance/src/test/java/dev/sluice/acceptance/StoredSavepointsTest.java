@@ -1,6 +1,5 @@
 package dev.sluice.acceptance;
 
-import dev.sluice.examples.ConsumerGroup;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
@@ -14,6 +13,7 @@ import dev.sluice.core.SluiceTypes;
 import dev.sluice.core.TableSchema;
 import dev.sluice.dimension.KuduDimension;
 import dev.sluice.dimension.Placement;
+import dev.sluice.examples.ConsumerGroup;
 import dev.sluice.examples.Job;
 import dev.sluice.examples.KuduJob;
 import dev.sluice.examples.Program;
@@ -228,12 +228,16 @@ class StoredSavepointsTest {
                                 .formatted(kafka.servers(), topic)
                         + (toKudu ? "kudu.masters=" + kudu.masters() : "output.create-topics=true")));
         Supplier<Settings> given = () -> Settings.of(job.settings(), settings.toArray(String[]::new));
-Callable<JobClient> start = () -> job.start(given.get());
+        Callable<JobClient> start = () -> job.start(given.get());
         settings.add("flink."
                 + restoring(name + "-1", () -> {
                     JobClient writing = start.call();
                     LocalFlink.awaitWhileRunning(
-                            writing, "the line is read", () -> kafka.committed(ConsumerGroup.inUse(job, given.get()).orElseThrow()) == 1);
+                            writing,
+                            "the line is read",
+                            () -> kafka.committed(ConsumerGroup.inUse(job, given.get())
+                                            .orElseThrow())
+                                    == 1);
                     return writing;
                 }));
         // No new window ends during the test, so only the stored one can give a count.

@@ -201,17 +201,11 @@ public final class PackedRow {
 
     /** Returns a hash of the table and primary key, as stable as {@link #hashOf(int[])} and blind to the columns' order. */
     public int keyHash() {
-        return (int) (longKeyHash() >>> 32);
-    }
-
-    /** Returns the 64 bits of which {@link #keyHash()} is the upper half. */
-    @Internal
-    public long longKeyHash() {
         long hash = schema.table().hashCode();
         for (int column : schema.keys) {
             hash += mix(cellHash(column) + schema.column(column).name().hashCode());
         }
-        return hash;
+        return (int) (hash >>> 32);
     }
 
     /** Returns whether these cells equal the other row's, pair by pair. Paired columns must have the same type. */
