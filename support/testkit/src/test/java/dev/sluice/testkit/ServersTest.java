@@ -81,7 +81,7 @@ class ServersTest {
     void aNamedClusterIsUsedAndLeftRunningAndAsksNoCloudWhereItIs() throws KuduException {
         try (TestKudu started = TestKudu.start(1)) {
             assertThat(started.master().log() + started.tabletServers().get(0).log())
-                    .doesNotContain("instance metadata");
+                    .doesNotContainPattern("unable to detect cloud type|running on \\w+ node");
             String before = System.setProperty(TestKudu.MASTERS_SETTING, started.masters());
             try (TestKudu named = TestKudu.namedOrStarted()) {
                 assertThat(named.masters()).isEqualTo(started.masters());
