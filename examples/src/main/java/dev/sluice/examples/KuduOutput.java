@@ -25,12 +25,15 @@ final class KuduOutput {
             .as(Parsers::duration);
     static final Setting<String> VERSION_COLUMN = Setting.of(
             "kudu.version-column", "A column that orders the changes of a key that is spread over partitions.");
+    static final Setting<Boolean> ANY_ORDER = Setting.of(
+                    "kudu.any-order", "false", "Whether it does not matter which of a key's changes lands last.")
+            .as(Parsers::flag);
     static final Setting<String> PRINCIPAL =
             Setting.of("kudu.kerberos.principal", "The Kerberos principal, unless Flink's own settings give it.");
     static final Setting<String> KEYTAB =
             Setting.of("kudu.kerberos.keytab", "The path of the principal's keytab, on every machine.");
     static final List<Setting<?>> SETTINGS =
-            List.of(MASTERS, PRINCIPAL, KEYTAB, FLUSH_INTERVAL, RETRY_FOR, VERSION_COLUMN);
+            List.of(MASTERS, PRINCIPAL, KEYTAB, FLUSH_INTERVAL, RETRY_FOR, VERSION_COLUMN, ANY_ORDER);
 
     private KuduOutput() {}
 
@@ -57,6 +60,9 @@ final class KuduOutput {
     static <T> void write(DataStream<T> stream, KuduSinkBuilder<T> sink, Settings settings) {
         sink.flushInterval(settings.get(FLUSH_INTERVAL)).retryFor(settings.get(RETRY_FOR));
         settings.find(VERSION_COLUMN).ifPresent(sink::versionColumn);
+        if (settings.get(ANY_ORDER)) {
+            sink.anyOrder();
+        }
         DeadLetters.destination(settings)
                 .ifPresent(destination -> sink.deadLetters(destination, settings.get(DeadLetters.BUDGET)));
         stream.sinkTo(sink.build()).name("Kudu").uid("kudu-sink");
