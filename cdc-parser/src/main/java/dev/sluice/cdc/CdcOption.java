@@ -108,7 +108,7 @@ public record CdcOption(String name, String description, Action action) {
                             parser.truncates(Parsers.oneOf(TruncatePolicy.class).apply(text))),
             option(
                     "tombstones",
-                    "What a Kafka tombstone does: skip, or delete the row that its key names.",
+                    "What a Kafka tombstone does: fail, skip, or delete the row that its key names.",
                     (parser, text) -> parser.tombstones(
                             Parsers.oneOf(TombstonePolicy.class).apply(text))),
             option(

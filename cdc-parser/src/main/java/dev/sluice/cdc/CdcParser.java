@@ -91,7 +91,7 @@ public final class CdcParser implements Serializable {
     /** Returns the parser for a source that takes a deserializer. Such a source does not tell a message's origin, so errors name only the line. */
     public DeserializationSchema<Change> asDeserializationSchema() {
         checkState(
-                layout.tombstones() == TombstonePolicy.SKIP,
+                layout.tombstones() != TombstonePolicy.DELETE,
                 "A deserializer is not given a message's key, so it cannot delete by a tombstone; read the topic with KafkaMessages and parse, or skip tombstones");
         return new CdcDeserializationSchema(this);
     }

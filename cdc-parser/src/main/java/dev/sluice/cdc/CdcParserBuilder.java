@@ -50,7 +50,7 @@ public final class CdcParserBuilder {
             LineKind.TRUNCATE,
             List.of("T")));
     private TruncatePolicy truncates = TruncatePolicy.FAIL;
-    private TombstonePolicy tombstones = TombstonePolicy.SKIP;
+    private TombstonePolicy tombstones = TombstonePolicy.FAIL;
 
     private ZoneId zone = ZoneOffset.UTC;
     private boolean hexBinary;
@@ -189,7 +189,7 @@ public final class CdcParserBuilder {
         return this;
     }
 
-    /** Sets what a Kafka message without a value does. By default it is skipped. */
+    /** Sets what a Kafka message without a value does. By default it fails the job, since it may be all that is left of a delete. */
     public CdcParserBuilder tombstones(TombstonePolicy policy) {
         tombstones = policy;
         return this;

@@ -28,6 +28,10 @@ import org.jspecify.annotations.Nullable;
 public final class ChangeReader {
     private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
     private static final int LARGE_INPUT_BYTES = 1 << 20;
+    private static final String TOMBSTONE_NEEDS_A_CHOICE =
+            "the message is a tombstone, which on a compacted topic may be all that is left of a delete."
+                    + " Set the tombstone policy to delete, which removes the row that its key names, or to skip"
+                    + " (tombstones in the builder, cdc.tombstones in a job, delimited-cdc.tombstones in SQL)";
 
     private final CdcParser parser;
     private final LineScanner line;
@@ -89,6 +93,9 @@ public final class ChangeReader {
     public void read(Message message, Consumer<Change> out, Consumer<DeadLetter> badLines) {
         byte[] value = message.value();
         if (value == null) {
+            if (parser.layout.tombstones() == TombstonePolicy.FAIL) {
+                throw new IllegalStateException(message.origin().locate(TOMBSTONE_NEEDS_A_CHOICE));
+            }
             tombstones++;
             if (tombstoneKeys != null) {
                 deleteByKey(tombstoneKeys, message, out, badLines);

@@ -83,6 +83,7 @@ class InterfacesTest {
         CdcParser.Parsed parsed = Reading.plain()
                 .schema(ITEMS)
                 .hooks(new Shouting())
+                .tombstones(TombstonePolicy.SKIP)
                 .build()
                 .parseWithDeadLetters(input.in(env, SluiceTypes.messages()));
         TestOutput<Change> changes = TestOutput.of(parsed.changes());

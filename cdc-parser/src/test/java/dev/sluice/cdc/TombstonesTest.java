@@ -72,4 +72,10 @@ class TombstonesTest {
         CdcParser parser = parser("tombstones=delete");
         assertThatThrownBy(parser::asDeserializationSchema).hasMessageContaining("key");
     }
+
+    @Test
+    void withoutAChoiceATombstoneFailsEvenWhereBadLinesAreSetAside() {
+        assertThatThrownBy(() -> tombstone(parser(), "a|7"))
+                .hasMessageContainingAll("offset 7", "compacted", "delete", "skip");
+    }
 }

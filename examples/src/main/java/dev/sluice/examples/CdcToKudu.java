@@ -101,11 +101,11 @@ public final class CdcToKudu implements KuduJob {
     }
 
     DataStream<Change> read(StreamExecutionEnvironment env, Settings settings) {
+        CdcParserBuilder builder = DeadLetters.applyTo(parser(settings), settings);
         if (!settings.isGiven(FILES)) {
-            DataStream<Message> messages = CompactedTopics.demandChoice(KafkaInput.read(env, this, settings), settings);
-            return DeadLetters.applyTo(parser(settings), settings).build().parse(messages);
+            return builder.tombstones(CompactedTopics.demandChoice(env, settings)).build().parse(KafkaInput.read(env, this, settings));
         }
-        CdcParser parser = DeadLetters.applyTo(parser(settings), settings).build();
+        CdcParser parser = builder.build();
         String path = settings.get(FILES);
         return settings.find(WATCH)
                 .map(interval -> CdcFiles.watch(env, parser, path, interval))
@@ -121,6 +121,7 @@ public final class CdcToKudu implements KuduJob {
     public CdcParserBuilder parser(Settings settings) {
         CdcParserBuilder parser = CdcSettings.parser(settings)
                 .schemas(KuduOutput.cluster(settings).schemas())
+                .tombstones(CompactedTopics.chosenOrSkip(settings))
                 .uid("cdc-parser");
         if (settings.isGiven(TABLE) || !parser.linesNameTheirTable()) {
             parser.table(settings.get(TABLE));

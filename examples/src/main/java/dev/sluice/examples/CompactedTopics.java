@@ -1,17 +1,15 @@
 package dev.sluice.examples;
 
-import dev.sluice.core.Message;
-import dev.sluice.core.internal.Streams;
+import dev.sluice.cdc.TombstonePolicy;
+import dev.sluice.core.internal.Parsers;
 import dev.sluice.examples.settings.Setting;
 import dev.sluice.examples.settings.Settings;
 import dev.sluice.examples.settings.WrongSetting;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import org.apache.flink.configuration.StateRecoveryOptions;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.operators.StreamFilter;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.common.KafkaFuture;
@@ -21,25 +19,30 @@ import org.apache.kafka.common.errors.AuthorizationException;
 
 /** Compaction can leave a tombstone as the only trace of a delete, so a job that applies changes must be told what one means. */
 final class CompactedTopics {
-    private static final Setting<String> TOMBSTONES = Setting.of("cdc.tombstones", "What a tombstone does.");
+    private static final Setting<TombstonePolicy> TOMBSTONES =
+            Setting.of("cdc.tombstones", "What a tombstone does.").as(Parsers.oneOf(TombstonePolicy.class));
     private static final String CHOICE =
             "so a tombstone may be all that is left of a delete; set cdc.tombstones=delete to delete the row that its key names, or cdc.tombstones=skip";
 
     private CompactedTopics() {}
 
+    /** Returns the user's choice, or else the policy for a topic that still holds each delete's own line. */
+    static TombstonePolicy chosenOrSkip(Settings settings) {
+        return settings.find(TOMBSTONES).orElse(TombstonePolicy.SKIP);
+    }
+
     /**
-     * Refuses a new job on a compacted topic that lacks the choice. A job that resumes from saved state, or that may not read its topic's
-     * settings, runs until its first tombstone instead.
+     * Returns the policy for a job's topics, and refuses a new job on a compacted topic that lacks the choice. A job that resumes from saved
+     * state, or that may not read its topic's settings, runs until its first tombstone instead.
      */
-    static DataStream<Message> demandChoice(DataStream<Message> messages, Settings settings) {
+    static TombstonePolicy demandChoice(StreamExecutionEnvironment env, Settings settings) {
+        TombstonePolicy policy = chosenOrSkip(settings);
         if (settings.isGiven(TOMBSTONES)) {
-            return messages;
+            return policy;
         }
-        boolean resumes = messages.getExecutionEnvironment()
-                .getConfiguration()
+        boolean resumes = env.getConfiguration()
                 .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
                 .isPresent();
-        List<String> suspects = new ArrayList<>();
         try (Admin kafka = Admin.create(KafkaInput.clientSettings(settings))) {
             List<ConfigResource> topics = settings.get(KafkaInput.TOPIC).stream()
                     .map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, topic))
@@ -52,27 +55,11 @@ final class CompactedTopics {
                             .formatted(topic.getKey().name(), CHOICE));
                 }
                 if (cleanup != Cleanup.DELETES) {
-                    suspects.add(topic.getKey().name());
+                    policy = TombstonePolicy.FAIL;
                 }
             }
         }
-        return suspects.isEmpty()
-                ? messages
-                : Streams.chain(
-                                messages,
-                                "Refuse tombstones",
-                                messages.getType(),
-                                new StreamFilter<Message>(message -> {
-                                    if (message.value() == null
-                                            && suspects.contains(
-                                                    message.origin().source())) {
-                                        throw new IllegalStateException(message.origin()
-                                                .locate("this is a tombstone, and the topic may be compacted, "
-                                                        + CHOICE));
-                                    }
-                                    return true;
-                                }))
-                        .uid("refuse-tombstones");
+        return policy;
     }
 
     private enum Cleanup {

@@ -2,6 +2,7 @@ package dev.sluice.examples;
 
 import dev.sluice.cdc.CdcParser;
 import dev.sluice.cdc.CdcParserBuilder;
+import dev.sluice.cdc.TombstonePolicy;
 import dev.sluice.core.Change;
 import dev.sluice.core.Operation;
 import dev.sluice.core.PackedRow;
@@ -117,6 +118,8 @@ public final class Enrich implements KuduJob {
         return CdcParser.delimited(settings.get(DELIMITER))
                 .quote('"')
                 .fields("columns")
+                // An event is never deleted, so a tombstone stands for nothing.
+                .tombstones(TombstonePolicy.SKIP)
                 .columns(settings.get(EVENT_COLUMNS).toArray(String[]::new))
                 .schemas(KuduOutput.cluster(settings).schemas())
                 .table(settings.get(RESULT_TABLE))
