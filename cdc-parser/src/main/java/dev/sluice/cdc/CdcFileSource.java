@@ -6,10 +6,13 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.connector.file.src.AbstractFileSource;
 import org.apache.flink.connector.file.src.ContinuousEnumerationSettings;
 import org.apache.flink.connector.file.src.FileSourceSplit;
 import org.apache.flink.connector.file.src.FileSourceSplitSerializer;
+import org.apache.flink.connector.file.src.PendingSplitsCheckpoint;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +25,8 @@ final class CdcFileSource extends AbstractFileSource<Change, FileSourceSplit> {
     private static final long serialVersionUID = 1L;
 
     private final CdcParser parser;
+    private final Path path;
+    private final @Nullable Duration watchInterval;
 
     CdcFileSource(CdcParser parser, Path path, @Nullable Duration watchInterval) {
         super(
@@ -31,6 +36,29 @@ final class CdcFileSource extends AbstractFileSource<Change, FileSourceSplit> {
                 CdcFiles.naming(CdcFiles.format(parser)),
                 watchInterval == null ? null : new ContinuousEnumerationSettings(watchInterval));
         this.parser = parser;
+        this.path = path;
+        this.watchInterval = watchInterval;
+    }
+
+    @Override
+    public SplitEnumerator<FileSourceSplit, PendingSplitsCheckpoint<FileSourceSplit>> createEnumerator(
+            SplitEnumeratorContext<FileSourceSplit> context) {
+        if (watchInterval == null) {
+            return super.createEnumerator(context);
+        }
+        try {
+            return restoreEnumerator(context, PendingSplitsCheckpoint.fromCollectionSnapshot(CdcFiles.list(path)));
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot list the files in " + path, e);
+        }
+    }
+
+    @Override
+    public SplitEnumerator<FileSourceSplit, PendingSplitsCheckpoint<FileSourceSplit>> restoreEnumerator(
+            SplitEnumeratorContext<FileSourceSplit> context, PendingSplitsCheckpoint<FileSourceSplit> state) {
+        return watchInterval == null
+                ? super.restoreEnumerator(context, state)
+                : new FolderWatcher(context, path, watchInterval, state);
     }
 
     @Override

@@ -39,7 +39,7 @@ public final class CdcFiles {
         return add(env, parser, path, null);
     }
 
-    /** Reads the files in and below a folder, and looks for new ones at this interval. A file must be whole when it appears. One that appears after its successor has been read fails the job. */
+    /** Reads the files in and below a folder, and looks for new ones at this interval. A file fails the job if it changes after it was read, or appears after its successor was. */
     public static DataStreamSource<Change> watch(
             StreamExecutionEnvironment env, CdcParser parser, String path, Duration interval) {
         return add(env, parser, path, Checks.positive("The interval between looks at a folder", interval));

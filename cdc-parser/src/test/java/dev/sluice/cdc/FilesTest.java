@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -235,5 +236,61 @@ class FilesTest {
                     return change;
                 },
                 changes.getType());
+    }
+
+    @Test
+    @Tag("slow")
+    void aWatchedFileThatChangesAfterItWasReadFailsTheJobUntilItIsRenamed() throws Exception {
+        TestOutput<Change> changes = new TestOutput<>();
+        write("part-1", "I|1|cut sh");
+        String resume = Jobs.stopWhen(
+                watching(changes, ""), folder, () -> changes.records().size() == 1);
+        Files.writeString(feed.resolve("part-1"), "ort\nI|2|b\n", StandardOpenOption.APPEND);
+        write("part-2", "I|3|c");
+
+        assertThatThrownBy(() -> Jobs.stopWhen(
+                        watching(changes, resume),
+                        folder,
+                        () -> changes.records().size() > 1))
+                .hasStackTraceContaining("part-1 has changed since it was read");
+
+        Files.move(feed.resolve("part-1"), feed.resolve("part-3"));
+        Jobs.stopWhen(watching(changes, resume), folder, () -> changes.records().size() == 4);
+
+        assertThat(Reading.shown(changes.records()))
+                .containsExactly("INSERT[1, cut sh]", "INSERT[3, c]", "INSERT[1, cut short]", "INSERT[2, b]");
+    }
+
+    @Test
+    @Tag("slow")
+    void aFolderThatFlinksOwnSourceWatchedIsNotReadAgain() throws Exception {
+        TestOutput<Change> changes = new TestOutput<>();
+        write("part-1", "I|1|a");
+        StreamExecutionEnvironment first = LocalFlink.environment(1);
+        changes.from(first.fromSource(
+                        FileSource.forRecordStreamFormat(
+                                        CdcFiles.format(
+                                                Reading.plain().schema(ITEMS).build()),
+                                        new org.apache.flink.core.fs.Path(feed.toString()))
+                                .monitorContinuously(Duration.ofMillis(50))
+                                .build(),
+                        WatermarkStrategy.noWatermarks(),
+                        "files")
+                .forceNonParallel()
+                .uid("files"));
+        String resume = Jobs.stopWhen(first, folder, () -> changes.records().size() == 1);
+        write("part-2", "I|2|b");
+
+        Jobs.stopWhen(watching(changes, resume), folder, () -> changes.records().size() > 1);
+
+        assertThat(Reading.shown(changes.records())).containsExactly("INSERT[1, a]", "INSERT[2, b]");
+    }
+
+    private StreamExecutionEnvironment watching(TestOutput<Change> changes, String resume) {
+        StreamExecutionEnvironment env = LocalFlink.environment(1, resume);
+        CdcParser parser = Reading.plain().schema(ITEMS).build();
+        changes.from(CdcFiles.watch(env, parser, feed.toString(), Duration.ofMillis(50))
+                .uid("files"));
+        return env;
     }
 }
