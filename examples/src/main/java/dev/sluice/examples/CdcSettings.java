@@ -21,6 +21,12 @@ public final class CdcSettings {
                     .map(option -> settingFor(option, option.name(), CdcParser.dialect(Dialect.PLAIN)))
                     .toList());
 
+    private static final Setting<String> COLUMNS = Setting.of("cdc.columns", "");
+    private static final Setting<Boolean> HEADER =
+            Setting.of("cdc.header", "false", "").as(Parsers::flag);
+    private static final Setting<Boolean> ACCEPT_NEW_COLUMNS =
+            Setting.of("cdc.accept-new-columns", "false", "").as(Parsers::flag);
+
     private CdcSettings() {}
 
     public static CdcParserBuilder parser(Settings settings) {
@@ -33,8 +39,17 @@ public final class CdcSettings {
         return parser;
     }
 
-    static boolean hasHeader(Settings settings) {
-        return settings.get(Setting.of("cdc.header", "false", "").as(Parsers::flag));
+    static boolean headerNamesTheColumns(Settings settings) {
+        return settings.get(HEADER) && !settings.isGiven(COLUMNS);
+    }
+
+    /** Returns whether nothing but the table's own order says which field is which column. */
+    static boolean followsTheTable(Settings settings) {
+        return !settings.get(HEADER) && !settings.isGiven(COLUMNS);
+    }
+
+    static boolean acceptsNewColumns(Settings settings) {
+        return settings.get(ACCEPT_NEW_COLUMNS);
     }
 
     /** Returns a setting that is read by applying it to the parser. */

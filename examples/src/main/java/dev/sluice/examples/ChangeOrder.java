@@ -51,6 +51,12 @@ record ChangeOrder(@Nullable String versionColumn) {
         return OF_ORIGINS.compare(one.origin(), other.origin());
     }
 
+    /** Returns whether a line whose content is unknown could win over a change. */
+    boolean mayBeNewer(Origin line, Change change) {
+        return versionColumn != null
+                || (streamOf(line).equals(streamOf(change.origin())) && OF_ORIGINS.compare(line, change.origin()) > 0);
+    }
+
     Optional<BigDecimal> versionOf(Change change) {
         PackedRow row = change.row();
         int column = versionColumn == null ? -1 : row.schema().find(versionColumn);

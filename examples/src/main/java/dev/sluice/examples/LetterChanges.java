@@ -49,9 +49,11 @@ final class LetterChanges {
     LetterChanges(KuduJob job, Settings settings, List<DeadLetter> letters) {
         Supplier<ChangeReader> reader = Suppliers.memoize(() -> {
             checkArgument(
-                    !CdcSettings.hasHeader(settings),
-                    "A dead letter lacks its file's header; name the columns with cdc.columns, and set cdc.header=false");
-            return job.parser(settings.with("cdc.skip-lines", "0"))
+                    !CdcSettings.headerNamesTheColumns(settings),
+                    "A dead letter lacks its file's header; name the columns with cdc.columns");
+            return job.parser(settings)
+                    .header(false)
+                    .skipLines(0)
                     .build()
                     .newReader()
                     .refusingLoneOldImages();

@@ -38,9 +38,6 @@ abstract class PastInput {
     abstract void readOn(ChangeReader reader, Consumer<Change> changes, Consumer<DeadLetter> badLines)
             throws IOException;
 
-    /** Returns whether all that followed this origin has been read. */
-    abstract boolean hadAllAfter(Origin origin);
-
     private static final class InFiles extends PastInput {
         private final Path folder;
         private final Set<String> read = new HashSet<>();
@@ -66,16 +63,10 @@ abstract class PastInput {
                 }
             }
         }
-
-        @Override
-        boolean hadAllAfter(Origin origin) {
-            return read.contains(origin.source());
-        }
     }
 
     private static final class InTopics extends PastInput {
         private final Settings settings;
-        private final Map<TopicPartition, Long> starts = new HashMap<>();
         private final Map<TopicPartition, Long> positions = new HashMap<>();
 
         InTopics(Settings settings) {
@@ -101,8 +92,8 @@ abstract class PastInput {
                         .map(info -> new TopicPartition(info.topic(), info.partition()))
                         .toList();
                 kafka.assign(partitions);
-                kafka.beginningOffsets(partitions).forEach(starts::putIfAbsent);
-                starts.forEach((partition, start) -> kafka.seek(partition, positions.getOrDefault(partition, start)));
+                kafka.beginningOffsets(partitions).forEach(positions::putIfAbsent);
+                positions.forEach(kafka::seek);
                 Map<TopicPartition, Long> ends = kafka.endOffsets(partitions);
                 while (ends.entrySet().stream().anyMatch(end -> kafka.position(end.getKey()) < end.getValue())) {
                     for (ConsumerRecord<byte[], byte[]> record : kafka.poll(Duration.ofMillis(100))) {
@@ -117,13 +108,6 @@ abstract class PastInput {
                 }
                 partitions.forEach(partition -> positions.put(partition, kafka.position(partition)));
             }
-        }
-
-        @Override
-        boolean hadAllAfter(Origin origin) {
-            TopicPartition partition = new TopicPartition(origin.source(), origin.partition());
-            return starts.getOrDefault(partition, Long.MAX_VALUE) <= origin.offset()
-                    && origin.offset() < positions.getOrDefault(partition, 0L);
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.sluice.examples;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import dev.sluice.cdc.ChangeReader;
+import dev.sluice.cdc.TruncatePolicy;
 import dev.sluice.core.Change;
 import dev.sluice.core.DeadLetter;
 import dev.sluice.core.Origin;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,6 +32,9 @@ import java.util.stream.IntStream;
 public final class Replay {
     /** A row that keeps changing for so many rounds is soon overwritten by the running job itself. */
     private static final int MAX_ROUNDS_TO_CATCH_UP = 5;
+
+    /** What the parser says of a truncate that it sets aside. */
+    private static final String TRUNCATE_REASON = " is a truncate, ";
 
     /** Why a letter is not applied. */
     public enum Obstacle {
@@ -51,7 +56,12 @@ public final class Replay {
     /** For each row that a letter names, the change that wins in each partition, or in the files. */
     private final Map<List<Object>, Map<List<Object>, Change>> newest = new HashMap<>();
 
-    private boolean someInputIsUnreadable;
+    /** The letters' messages and files that are gone from the input. Retention and compaction may then have removed later ones too. */
+    private final Set<Origin> gone = new HashSet<>();
+
+    /** The last line that may have changed any row, in each partition or in the files: a truncate, or one that cannot be read now. */
+    private final Map<List<Object>, Origin> lastUnreadable = new HashMap<>();
+
     private int replayedBefore;
 
     /**
@@ -65,7 +75,10 @@ public final class Replay {
         order = new ChangeOrder(settings.find(KuduOutput.VERSION_COLUMN).orElse(null));
         log = new ReplayLog(stateFolder);
         input = PastInput.of(settings);
-        reader = Suppliers.memoize(() -> job.parser(settings).build().newReader());
+        reader = Suppliers.memoize(() -> job.parser(settings)
+                .truncates(TruncatePolicy.DEAD_LETTER)
+                .build()
+                .newReader());
 
         LetterChanges read = new LetterChanges(job, settings, letters);
         for (LetterChanges.Bad bad : read.stillBad) {
@@ -93,14 +106,22 @@ public final class Replay {
 
     private void readInputBut(List<DeadLetter> letters) throws IOException {
         Set<Origin> setAside = letters.stream().map(DeadLetter::origin).collect(Collectors.toSet());
+        setAside.forEach(origin -> gone.add(origin.atLine(0)));
         input.readOn(
                 reader.get(),
                 change -> {
+                    gone.remove(change.origin().atLine(0));
                     if (!setAside.contains(change.origin())) {
                         note(change);
                     }
                 },
-                bad -> someInputIsUnreadable |= !setAside.contains(bad.origin()));
+                bad -> {
+                    gone.remove(bad.origin().atLine(0));
+                    // The job applied no line that it set aside, but a user carries out a truncate by hand.
+                    if (!setAside.contains(bad.origin()) || bad.reason().contains(TRUNCATE_REASON)) {
+                        lastUnreadable.put(ChangeOrder.streamOf(bad.origin()), bad.origin());
+                    }
+                });
     }
 
     private void note(Change change) {
@@ -147,24 +168,36 @@ public final class Replay {
                     change,
                     "has a change at " + unordered.get().origin() + ", which may be newer");
         }
-        boolean hadAll = input.hadAllAfter(change.origin());
+        boolean hadAll = !gone.contains(change.origin().atLine(0));
         return switch (rows.since(held.letter().time(), change, others)) {
             // The cause may be an earlier change that landed late, unless all earlier ones are known.
             case CHANGED ->
                 found(
-                        hadAll && !someInputIsUnreadable ? Obstacle.CHANGED_SINCE : Obstacle.NOT_KNOWN,
+                        hadAll && lastUnreadable.isEmpty() ? Obstacle.CHANGED_SINCE : Obstacle.NOT_KNOWN,
                         change,
                         "has changed in Kudu since the letter was written");
             case FORGOTTEN ->
                 found(Obstacle.NOT_KNOWN, change, "may have changed, since Kudu has no history of the letter's time");
             case UNCHANGED ->
                 hadAll
-                        ? Optional.empty()
+                        ? doubtFromUnreadableLines(change)
                         : found(
                                 Obstacle.NOT_KNOWN,
                                 change,
-                                "may have been deleted since, and the job's input no longer holds what followed the letter");
+                                "may have been deleted since, and the job's input no longer holds the letter's line");
         };
+    }
+
+    /** Kudu's history shows neither a delete of a row that was absent, nor a change that wrote the values which the row had. */
+    private Optional<Finding> doubtFromUnreadableLines(Change change) {
+        return lastUnreadable.values().stream()
+                .filter(line -> order.mayBeNewer(line, change))
+                .findFirst()
+                .flatMap(line -> found(
+                        Obstacle.NOT_KNOWN,
+                        change,
+                        "may have been changed by " + line
+                                + ", which is a truncate or cannot be read with these settings"));
     }
 
     private static Optional<Finding> found(Obstacle obstacle, Change change, String predicate) {

@@ -8,6 +8,7 @@ import dev.sluice.examples.DeadLetters;
 import dev.sluice.examples.KuduJob;
 import dev.sluice.examples.Replay;
 import dev.sluice.examples.settings.Settings;
+import dev.sluice.testkit.Await;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +20,8 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A replay never undoes a newer change. The operations N and X are bad until the replay's settings name them. */
 @Tag("slow")
@@ -160,7 +163,7 @@ class ReplayTest extends RunTestBase {
         createTable(prices);
         kudu.upsert(prices, Stream.of(List.of(1L, "", new BigDecimal("2.50"))));
         readFromTopic(1, "enrich.event-columns=id,name\nenrich.key=id\nenrich.columns=price\nenrich.table=" + prices);
-        kafka.send(name, "1;late", "2,on time");
+        kafka.send(name, "2,on time", "1;late");
         assertThat(run("run", "enrich", settings)).isZero();
 
         assertThat(run("dead-letters", "replay", "enrich", settings, "--yes", "--enrich.delimiter=;"))
@@ -195,5 +198,58 @@ class ReplayTest extends RunTestBase {
         assertThat(replay()).isZero();
 
         assertThat(rows(name)).containsExactly("1 newer", "2 wanted", "3 wanted");
+    }
+
+    @Test
+    void aLetterBeforeLinesThatTheReplaysSettingsCannotReadNeedsTheFlag() throws Exception {
+        readFromTopic(1, "");
+        kafka.send(name, "I|2|b|1", "I;1;deleted since;1", "D|1");
+        runJob();
+
+        assertThat(replay("--cdc.delimiter=;")).isEqualTo(1);
+
+        assertThat(out.toString()).containsPattern("Not known: .*offset 1.*offset 2");
+        assertThat(rows(name)).containsExactly("2 b");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"skip", "dead-letter"})
+    void aLetterBeforeATruncateNeedsTheFlag(String policy) throws Exception {
+        readFromTopic(1, "cdc.truncates=" + policy);
+        kafka.send(name, "N|1|truncated|1", "T", "N|2|wanted|1", "I|3|c|1");
+        runJob();
+
+        assertThat(replay()).isEqualTo(1);
+
+        assertThat(rows(name)).containsExactly("2 wanted", "3 c");
+    }
+
+    @Test
+    void aLetterThatCompactionHasRemovedNeedsTheFlag() throws Exception {
+        createTopic(
+                name, 1, Map.of("cleanup.policy", "compact", "min.cleanable.dirty.ratio", "0", "segment.ms", "60000"));
+        readFrom("kafka.topic=" + name, "kafka.stop-at-end=true", "cdc.tombstones=skip");
+        long earlier = System.currentTimeMillis() - 120_000;
+        kafka.send(Stream.of("N|1|deleted since|1", "D|1", null)
+                .map(line -> new ProducerRecord<>(name, 0, earlier, "1", line)));
+        runJob();
+        // A later timestamp closes the segment, which the broker can then compact.
+        kafka.send(Stream.of(new ProducerRecord<>(name, "2", "I|2|b|1")));
+        Await.until("the topic is compacted", () -> !values(name).contains("D|1"));
+
+        assertThat(replay()).isEqualTo(1);
+
+        assertThat(rows(name)).isEmpty();
+    }
+
+    @Test
+    void aFeedWithAHeaderIsReplayedByItsListedColumns() throws Exception {
+        readFromTopic(1, "cdc.header=true");
+        kafka.send(name, "op|id|name|price\nN|1|wanted|1", "op|id|name|price\nI|2|b|1");
+        runJob();
+
+        assertThat(replay("--cdc.columns=id,name,price")).as(err::toString).isZero();
+
+        assertThat(rows(name)).containsExactly("1 wanted", "2 b");
     }
 }
