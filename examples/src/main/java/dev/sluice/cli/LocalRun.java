@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.google.common.base.Splitter;
 import com.google.common.base.Stopwatch;
 import dev.sluice.examples.ConsumerGroup;
+import dev.sluice.examples.FinishedRun;
 import dev.sluice.examples.Job;
 import dev.sluice.examples.KuduJob;
 import dev.sluice.examples.Program;
@@ -16,6 +17,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
@@ -46,10 +48,19 @@ final class LocalRun {
     /** Runs until the input ends, the job fails or the future completes. */
     void until(Job job, CompletableFuture<?> stop) throws Exception {
         Configuration flink = configuration();
-        state.resumePoint(flink).ifPresent(checkpoint -> {
-            flink.set(StateRecoveryOptions.SAVEPOINT_PATH, checkpoint);
+        FinishedRun finished = new FinishedRun(state.folder(), job, settings);
+        Optional<String> checkpoint = state.resumePoint(flink);
+        if (checkpoint.isPresent()) {
+            flink.set(StateRecoveryOptions.SAVEPOINT_PATH, checkpoint.get());
             announceResumption();
-        });
+        } else if (!flink.contains(StateRecoveryOptions.SAVEPOINT_PATH)) {
+            finished.checkColumns();
+            if (finished.restoreOffsets()) {
+                err.println(
+                        "Kafka has dropped the group's offsets, so the job goes on where its last run ended. To start from the earliest, delete the group and "
+                                + finished.file());
+            }
+        }
         JobClient running = job.defined(flink, settings).executeAsync(job.name());
         err.println("Running " + job.name()
                 + ConsumerGroup.inUse(job, settings)
@@ -57,6 +68,9 @@ final class LocalRun {
                         .orElse("") + ". Ctrl-C stops it.");
         follow(running, stop);
         finish();
+        if (!state.isSaved()) {
+            finished.save();
+        }
     }
 
     /** Returns Flink's options for a job that reports to this run and keeps its checkpoints in the state folder. */

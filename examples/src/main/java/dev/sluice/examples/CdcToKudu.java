@@ -6,13 +6,13 @@ import dev.sluice.cdc.CdcFiles;
 import dev.sluice.cdc.CdcParser;
 import dev.sluice.cdc.CdcParserBuilder;
 import dev.sluice.core.Change;
-import dev.sluice.core.Message;
 import dev.sluice.core.internal.Parsers;
 import dev.sluice.examples.settings.Setting;
 import dev.sluice.examples.settings.Settings;
 import dev.sluice.sink.KuduSink;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -96,6 +96,14 @@ public final class CdcToKudu implements KuduJob {
     }
 
     @Override
+    public Optional<List<String>> impliedColumns(Settings settings) {
+        return settings.find(TABLE)
+                .filter(table -> CdcSettings.followsTheTable(settings))
+                .map(table ->
+                        KuduOutput.cluster(settings).schemas().schemaOf(table).names());
+    }
+
+    @Override
     public void define(StreamExecutionEnvironment env, Settings settings) {
         write(read(env, settings), settings);
     }
@@ -103,7 +111,9 @@ public final class CdcToKudu implements KuduJob {
     DataStream<Change> read(StreamExecutionEnvironment env, Settings settings) {
         CdcParserBuilder builder = DeadLetters.applyTo(parser(settings), settings);
         if (!settings.isGiven(FILES)) {
-            return builder.tombstones(CompactedTopics.demandChoice(env, settings)).build().parse(KafkaInput.read(env, this, settings));
+            return builder.tombstones(CompactedTopics.demandChoice(env, settings))
+                    .build()
+                    .parse(KafkaInput.read(env, this, settings));
         }
         CdcParser parser = builder.build();
         String path = settings.get(FILES);

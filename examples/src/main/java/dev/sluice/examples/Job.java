@@ -2,6 +2,7 @@ package dev.sluice.examples;
 
 import dev.sluice.examples.settings.Settings;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -13,6 +14,11 @@ public interface Job extends Program {
 
     /** Returns what tells this job's output from that of another on the same input. The first is the name that a person knows it by. */
     List<String> outputs(Settings settings);
+
+    /** Returns the columns of the job's table, if only their order says which field of a line is which. */
+    default Optional<List<String>> impliedColumns(Settings settings) {
+        return Optional.empty();
+    }
 
     @Override
     default void rehearse(Settings settings) {

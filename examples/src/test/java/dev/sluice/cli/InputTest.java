@@ -3,12 +3,21 @@ package dev.sluice.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import com.google.common.collect.MoreCollectors;
+import dev.sluice.core.TableSchema;
 import dev.sluice.examples.CdcToKudu;
+import dev.sluice.kudu.KuduCluster;
+import dev.sluice.kudu.NewTable;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kudu.Type;
+import org.apache.kudu.client.AlterTableOptions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -149,5 +158,97 @@ class InputTest extends RunTestBase {
         assertThat(run("run", "cdc-to-kudu", settings, "--cdc.tombstones=delete"))
                 .isZero();
         assertThat(rows(name)).containsExactly("2 b");
+    }
+
+    @Test
+    void aTombstoneIsSkippedOnATopicThatIsNotCompacted() throws Exception {
+        String settings = fromTopic(1);
+        kafka.send(Stream.of("I|1|a|1", "I|2|b|1", "D|1", null).map(line -> new ProducerRecord<>(name, "key", line)));
+
+        assertThat(run("run", "cdc-to-kudu", settings, TO_END))
+                .as(err::toString)
+                .isZero();
+
+        assertThat(rows(name)).containsExactly("2 b");
+    }
+
+    @Test
+    void aKeyOnTwoPartitionsFailsTheJobUnlessAnyOrderWillDo() throws Exception {
+        String settings = fromTopic(2, "kafka.stop-at-end=true");
+        kafka.send(Stream.of(0, 1).map(partition -> new ProducerRecord<>(name, partition, null, "U|1|same|1")));
+
+        assertThat(run("run", "cdc-to-kudu", settings)).isEqualTo(1);
+        assertThat(err.toString()).contains("kudu.any-order=true");
+
+        assertThat(run("run", "cdc-to-kudu", settings, "--kudu.any-order=true"))
+                .as(err::toString)
+                .isZero();
+        assertThat(rows(name)).containsExactly("1 same");
+    }
+
+    @Test
+    void eventsOfOneUserMayBeOnTwoPartitionsIfEachHasARowOfItsOwn() throws Exception {
+        String users = name + "_users";
+        KuduCluster.at(kudu.masters())
+                .createIfAbsent(NewTable.of(TableSchema.parse(users, "name:string:key,price:decimal(9,2)")));
+        String settings = fromTopic(
+                2,
+                "enrich.event-columns=id,name",
+                "enrich.key=name",
+                "enrich.columns=price",
+                "enrich.placement=partitioned",
+                "enrich.table=" + users);
+        kafka.send(IntStream.range(0, 200)
+                .mapToObj(id -> new ProducerRecord<>(name, id % 2, "key", id + ",user" + id % 5)));
+        kafka.send(Stream.of(new ProducerRecord<>(name, "key", null)));
+
+        assertThat(run("run", "enrich", settings, TO_END)).as(err::toString).isZero();
+
+        assertThat(rows(name)).hasSize(200);
+    }
+
+    @Test
+    void messagesThatExpiredUnreadFailTheJobAlsoWhenKafkaHasForgottenItsGroup() throws Exception {
+        String settings = fromTopic(1, "kafka.stop-at-end=true", "kafka.group=" + name);
+        kafka.send(name, "I|1|a|1");
+        assertThat(run("run", "cdc-to-kudu", settings)).isZero();
+        kafka.send(name, "I|2|b|1", "I|3|c|1");
+        expireBefore(2);
+        kafka.admin().deleteConsumerGroups(List.of(name)).all().get();
+
+        assertThat(run("run", "cdc-to-kudu", settings)).isEqualTo(1);
+
+        assertThat(err.toString()).contains("offsets 1 to 1");
+    }
+
+    @Test
+    void aColumnThatTheTableGainedBetweenTwoRunsToTheEndIsNotGuessedAt() throws Exception {
+        String settings = fromTopic(1, "kafka.stop-at-end=true");
+        kafka.send(name, "I|1|a|1");
+        assertThat(run("run", "cdc-to-kudu", settings)).isZero();
+        kudu.client().alterTable(name, new AlterTableOptions().addNullableColumn("stock", Type.INT32));
+        kafka.send(name, "I|2|b|70|5");
+
+        assertThat(run("run", "cdc-to-kudu", settings)).isEqualTo(2);
+        assertThat(err.toString()).contains("cdc.columns", "cdc.accept-new-columns=true");
+
+        assertThat(run("run", "cdc-to-kudu", settings, "--cdc.columns=id,name,stock,price"))
+                .isZero();
+        assertThat(kudu.rows(name)).contains(List.of(2L, "b", new BigDecimal("5.00"), 70));
+    }
+
+    /** The name of the file and its content are stored, and so may never change. */
+    @Test
+    void aFinishedRunLeavesItsOffsetsAndColumns() throws Exception {
+        String settings = fromTopic(1, "kafka.stop-at-end=true");
+        kafka.send(name, "I|1|a|1");
+
+        assertThat(run("run", "cdc-to-kudu", settings)).isZero();
+
+        try (Stream<Path> files = Files.list(folder.resolve("state"))) {
+            Path note = files.filter(file -> file.toString().endsWith(".finished-v1"))
+                    .collect(MoreCollectors.onlyElement());
+            assertThat(Files.readAllLines(note)).contains("columns=id,name,price", "offset.0." + name + "=1");
+        }
     }
 }
