@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
 import java.util.Arrays;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 
 /** Finds the sentence that tells a person why something failed. */
 public final class Failures {
@@ -19,7 +20,9 @@ public final class Failures {
     }
 
     private static boolean isOurs(Throwable link) {
-        return Arrays.stream(link.getStackTrace())
+        // Flink gives this wrapper a message of its own, which says nothing of the cause.
+        return !(link instanceof SuppressRestartsException)
+                && Arrays.stream(link.getStackTrace())
                         .filter(frame -> !frame.getClassName().startsWith("com.google."))
                         .limit(1)
                         .anyMatch(frame -> frame.getClassName().startsWith("dev.sluice."))
