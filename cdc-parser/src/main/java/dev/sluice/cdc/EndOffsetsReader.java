@@ -1,10 +1,13 @@
 package dev.sluice.cdc;
 
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.sluice.core.Message;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
@@ -17,6 +20,12 @@ final class EndOffsetsReader extends MessageReader {
 
     /** The restored partitions, until their new ends are known. */
     private final Map<TopicPartition, KafkaPartitionSplit> restored = new HashMap<>();
+
+    /** The end of each partition that this reader was given, until it is committed. */
+    private final Map<TopicPartition, Long> ends = new HashMap<>();
+
+    /** The first checkpoint that holds all of each finished partition, until its end is committed. */
+    private final Map<TopicPartition, Long> finishedAt = new HashMap<>();
 
     private boolean started;
 
@@ -55,12 +64,35 @@ final class EndOffsetsReader extends MessageReader {
             throw offsets.gapAt(partition, position, null);
         }
         restored.remove(partition);
+        ends.put(partition, end);
         return new KafkaPartitionSplit(partition, position > end ? KafkaPartitionSplit.EARLIEST_OFFSET : position, end);
     }
 
     @Override
     public List<KafkaPartitionSplit> snapshotState(long checkpoint) {
-        return Stream.concat(restored.values().stream(), super.snapshotState(checkpoint).stream())
-                .toList();
+        List<KafkaPartitionSplit> unfinished = super.snapshotState(checkpoint);
+        Sets.difference(
+                        ends.keySet(),
+                        unfinished.stream()
+                                .map(KafkaPartitionSplit::getTopicPartition)
+                                .collect(Collectors.toSet()))
+                .forEach(partition -> finishedAt.putIfAbsent(partition, checkpoint));
+        return Stream.concat(restored.values().stream(), unfinished.stream()).toList();
+    }
+
+    /**
+     * Flink commits offsets in the background, and drops a commit that is still waiting when the job ends. A finished job leaves no
+     * state, so its next run would read the same messages again.
+     */
+    @Override
+    public void notifyCheckpointComplete(long checkpoint) throws Exception {
+        super.notifyCheckpointComplete(checkpoint);
+        Map<TopicPartition, Long> due = Map.copyOf(
+                Maps.filterKeys(ends, partition -> finishedAt.getOrDefault(partition, Long.MAX_VALUE) <= checkpoint));
+        if (!due.isEmpty() && offsets.commitsOnCheckpoints()) {
+            offsets.commit(due);
+        }
+        ends.keySet().removeAll(due.keySet());
+        finishedAt.keySet().removeAll(due.keySet());
     }
 }

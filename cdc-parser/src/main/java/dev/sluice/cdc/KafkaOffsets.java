@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
+import org.apache.flink.connector.kafka.source.KafkaSourceOptions;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -53,6 +54,11 @@ final class KafkaOffsets implements Serializable {
         return acceptsGaps;
     }
 
+    boolean commitsOnCheckpoints() {
+        return Boolean.parseBoolean(
+                properties.getOrDefault(KafkaSourceOptions.COMMIT_OFFSETS_ON_CHECKPOINT.key(), "true"));
+    }
+
     String group() {
         return properties.getOrDefault(ConsumerConfig.GROUP_ID_CONFIG, "");
     }
@@ -82,13 +88,23 @@ final class KafkaOffsets implements Serializable {
         var unused = answer(kafka -> {
             Map<TopicPartition, Long> absent = list(partitionsOf(topics, kafka), OffsetSpec.earliest(), kafka);
             absent.keySet().removeAll(committed(group(), kafka).keySet());
-            if (!absent.isEmpty()) {
-                kafka.alterConsumerGroupOffsets(group(), Maps.transformValues(absent, OffsetAndMetadata::new))
-                        .all()
-                        .get();
-            }
-            return absent;
+            return commit(absent, kafka);
         });
+    }
+
+    /** Returns once the group has these offsets. */
+    void commit(Map<TopicPartition, Long> positions) {
+        var unused = answer(kafka -> commit(positions, kafka));
+    }
+
+    private Map<TopicPartition, Long> commit(Map<TopicPartition, Long> positions, Admin kafka)
+            throws ExecutionException, InterruptedException {
+        if (!positions.isEmpty()) {
+            kafka.alterConsumerGroupOffsets(group(), Maps.transformValues(positions, OffsetAndMetadata::new))
+                    .all()
+                    .get();
+        }
+        return positions;
     }
 
     /** Returns the failure for a position that the partition does not have. */

@@ -91,7 +91,7 @@ class MessageReader implements SourceReader<Message, KafkaPartitionSplit> {
     }
 
     @Override
-    public final void notifyCheckpointComplete(long checkpoint) throws Exception {
+    public void notifyCheckpointComplete(long checkpoint) throws Exception {
         kafka.notifyCheckpointComplete(checkpoint);
     }
 

@@ -156,4 +156,19 @@ class KafkaMessagesTest {
         assertThat(readAll(toEnd(), LocalFlink.environment(2, LocalFlink.restoreFromLatestIn(state))))
                 .containsExactlyInAnyOrder("late", "b0", "b1", "b2");
     }
+
+    /** Whether Flink's own last commit arrives is a race, so the test runs several jobs. */
+    @Test
+    void aRunToTheEndHasCommittedItsOffsetsWhenItEnds() throws Exception {
+        for (int run = 1; run <= 5; run++) {
+            sendToEach("a");
+
+            assertThat(readAll(
+                            KafkaMessages.of(kafka.servers(), topic, topic).stopAtEnd(),
+                            LocalFlink.environment(2, "execution.checkpointing.interval=10 s")))
+                    .hasSize(PARTITIONS);
+
+            assertThat(kafka.committed(topic)).isEqualTo((long) run * PARTITIONS);
+        }
+    }
 }

@@ -15,7 +15,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kudu.Type;
 import org.apache.kudu.client.AlterTableOptions;
 import org.junit.jupiter.api.BeforeEach;
@@ -71,15 +73,31 @@ class InputTest extends RunTestBase {
 
     @Test
     void twoJobsOnOneTopicEachFillTheirOwnTable() throws Exception {
-        String settings = fromTopic(1, "kafka.stop-at-end=true");
+        String settings = fromTopic(1, "job.checkpoint-interval=200 ms");
         createTable(name + "_copy");
         kafka.send(name, "I|1|a|1");
 
-        assertThat(run("run", "cdc-to-kudu", settings)).isZero();
-        assertThat(run("run", "cdc-to-kudu", settings, "--kudu.table=" + name + "_copy"))
+        runUntil(new CdcToKudu(), settings, this::someGroupHasReadTheFirstMessage);
+        assertThat(run("run", "cdc-to-kudu", settings, TO_END, "--kudu.table=" + name + "_copy"))
                 .isZero();
 
         assertThat(rows(name + "_copy")).containsExactly("1 a").isEqualTo(rows(name));
+    }
+
+    @SuppressWarnings({"deprecation", "removal"
+    }) // The client of Flink 1.20's connector has no other way to list groups.
+    private boolean someGroupHasReadTheFirstMessage() throws Exception {
+        for (var group : kafka.admin().listConsumerGroups().all().get()) {
+            OffsetAndMetadata committed = kafka.admin()
+                    .listConsumerGroupOffsets(group.groupId())
+                    .partitionsToOffsetAndMetadata()
+                    .get()
+                    .get(new TopicPartition(name, 0));
+            if (committed != null && committed.offset() > 0) {
+                return true;
+            }
+        }
+        return false;
     }
 
     @Test
