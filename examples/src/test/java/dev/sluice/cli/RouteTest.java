@@ -74,6 +74,8 @@ class RouteTest extends RunTestBase {
                 .isZero();
 
         assertThat(values(roomy)).containsExactly(large, null);
+        assertThat(kafka.read(name + "_letters").get(1).headers().lastHeader("sluice.tombstone"))
+                .isNotNull();
         assertThat(kafka.read(roomy).get(0).headers()).containsExactlyElementsOf(HEADERS);
     }
 }
