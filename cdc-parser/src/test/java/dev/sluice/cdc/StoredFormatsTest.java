@@ -2,6 +2,7 @@ package dev.sluice.cdc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.io.Resources;
 import dev.sluice.core.Change;
 import dev.sluice.core.Message;
 import dev.sluice.core.SluiceTypes;
@@ -72,7 +73,8 @@ class StoredFormatsTest {
     void theColumnsThatAParserKnows() throws Exception {
         StreamExecutionEnvironment env = LocalFlink.environment(
                 1,
-                LocalFlink.restoreFromLatestIn(java.nio.file.Path.of("src/test/resources/state/known-columns-1")),
+                LocalFlink.restoreFromLatestIn(java.nio.file.Path.of(
+                        Resources.getResource("state/known-columns-1").toURI())),
                 "execution.state-recovery.ignore-unclaimed-state=true");
         TestOutput<Change> changes = TestOutput.of(Reading.plain()
                 .schema(TableSchema.parse("t", "id:int32:key,city:string,nick:string"))
