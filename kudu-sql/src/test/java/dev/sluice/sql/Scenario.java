@@ -72,7 +72,9 @@ final class Scenario {
         requiresN = random.nextBoolean();
 
         stored = random.nextInt(4) == 0 ? List.of("k", "a", "n") : List.of("k", "a", "n", "note");
-        written = new ArrayList<>(random.nextInt(5) == 0 ? List.of("k", "n") : List.of("k", "a", "n"));
+        // The planner removes an outer join whose column is not used, and the job would then never read the labels.
+        boolean leavesOutA = random.nextInt(5) == 0 && query != QueryShape.OUTER_JOIN;
+        written = new ArrayList<>(leavesOutA ? List.of("k", "n") : List.of("k", "a", "n"));
         boolean writesWholeRows = written.size() == stored.size();
         declared = new ArrayList<>(usesCatalog || random.nextBoolean() ? stored : written);
         if (feed == FeedShape.OPERATION_COLUMN) {
