@@ -3,7 +3,9 @@ package dev.sluice.sink;
 import dev.sluice.core.RowBuilder;
 import dev.sluice.core.TableSchema;
 import dev.sluice.core.internal.Beans;
+import java.util.List;
 import java.util.Optional;
+import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +28,7 @@ final class ChangelogMapper<T> extends RowKindMapper<T> {
     }
 
     @Override
-    boolean deletesMayStartUpdates() {
+    boolean deletesMayStartUpdates(List<Transformation<?>> steps) {
         return changelog.deletesMayStartUpdates();
     }
 

@@ -29,7 +29,9 @@ final class HeldDeletes {
         SOON,
         /** An aligned checkpoint, or the end of the input, shows that no new row is on its way. */
         AT_FLUSH,
-        /** Neither will come, so only time can pass. */
+        /** Checkpoints come, but in at-least-once mode, where one can fall between the two rows of an update. */
+        AT_UNALIGNED_FLUSH,
+        /** Neither a checkpoint nor the end will come, so only time can pass. */
         UNCERTAIN
     }
 
@@ -77,14 +79,19 @@ final class HeldDeletes {
     }
 
     void releaseAll(Collector<Change> out) {
-        byKey.values().forEach(held -> out.collect(held.delete()));
+        for (Held held : byKey.values()) {
+            if (release == Release.AT_UNALIGNED_FLUSH && mayStartUpdate(held)) {
+                throw undecided(held, "an aligned checkpoint", "execution.checkpointing.mode to EXACTLY_ONCE");
+            }
+            out.collect(held.delete());
+        }
         byKey.clear();
         bytes = 0;
     }
 
     /** Emits the deletes that have waited long enough, and fails if one can be neither applied nor kept. */
     void releaseDue(boolean inputIsIdle, Collector<Change> out) {
-        while (release != Release.AT_FLUSH && !byKey.isEmpty()) {
+        while ((release == Release.SOON || release == Release.UNCERTAIN) && !byKey.isEmpty()) {
             Held oldest = byKey.values().iterator().next();
             if (!isDue(oldest, inputIsIdle)) {
                 return;
@@ -99,15 +106,23 @@ final class HeldDeletes {
         if (release == Release.SOON) {
             return waitedNanos >= BRIEF_NANOS || byKey.size() > MAX_HELD_BRIEFLY;
         }
-        if (held.kind() == RowKind.DELETE && !deletesMayStartUpdates) {
+        if (!mayStartUpdate(held)) {
             return waitedNanos >= WAIT_WITHOUT_CHECKPOINTS.toNanos();
         }
         if (waitedNanos >= (inputIsIdle ? WAIT_WITHOUT_CHECKPOINTS : WAIT_WHILE_BUSY).toNanos()) {
-            throw new IllegalStateException(
-                    "The row with key %s of table '%s' was retracted, and no new row has followed. Deleting it would lose the columns that the job does not write if one is still on its way, which only a checkpoint can rule out; set execution.checkpointing.interval"
-                            .formatted(held.delete().row().describeKey(), table));
+            throw undecided(held, "a checkpoint", "execution.checkpointing.interval");
         }
         return false;
+    }
+
+    private boolean mayStartUpdate(Held held) {
+        return held.kind() != RowKind.DELETE || deletesMayStartUpdates;
+    }
+
+    private IllegalStateException undecided(Held held, String proof, String setting) {
+        return new IllegalStateException(
+                "The row with key %s of table '%s' was retracted, and no new row has followed. Deleting it would lose the columns that the job does not write if one is still on its way, which only %s can rule out; set %s"
+                        .formatted(held.delete().row().describeKey(), table, proof, setting));
     }
 
     private static long sizeOf(Held held) {

@@ -12,12 +12,16 @@ import dev.sluice.core.TableSchema;
 import dev.sluice.core.internal.Streams;
 import dev.sluice.sink.HeldDeletes.Held;
 import dev.sluice.sink.HeldDeletes.Release;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.core.execution.CheckpointingMode;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.CheckpointConfig;
+import org.apache.flink.streaming.api.transformations.PartitionTransformation;
 import org.apache.flink.streaming.api.transformations.WithBoundedness;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.Collector;
@@ -35,6 +39,7 @@ abstract class RowKindMapper<T> extends FieldMapper<T> {
 
     private final Operation operation;
     private Release release = Release.SOON;
+    private boolean deletesMayStartUpdates;
     private int versionColumn = -1;
     private transient HeldDeletes held;
 
@@ -46,9 +51,12 @@ abstract class RowKindMapper<T> extends FieldMapper<T> {
 
     abstract RowKind kindOf(T input);
 
-    /** See {@link Changelog#deletesMayStartUpdates}. */
-    boolean deletesMayStartUpdates() {
-        return false;
+    /** See {@link Changelog#deletesMayStartUpdates}. By default that is so after a shuffle of Flink SQL, which its joins and aggregates have. */
+    boolean deletesMayStartUpdates(List<Transformation<?>> steps) {
+        // The sink does not depend on Flink SQL, so it knows SQL's rows by name.
+        return steps.stream()
+                .anyMatch(step -> step instanceof PartitionTransformation
+                        && step.getOutputType().getTypeClass().getName().equals("org.apache.flink.table.data.RowData"));
     }
 
     /** Returns whether cells would be lost if a held delete were released in the middle of an update. */
@@ -59,14 +67,33 @@ abstract class RowKindMapper<T> extends FieldMapper<T> {
     /** Backpressure can part an update's two rows for any time. Only an aligned barrier or the end shows that no second row is to come. */
     final void keepUpdatesWhole(DataStream<T> input) {
         CheckpointConfig checkpoints = input.getExecutionEnvironment().getCheckpointConfig();
-        boolean ends = input.getTransformation().getTransitivePredecessors().stream()
-                .noneMatch(step ->
-                        step instanceof WithBoundedness source && source.getBoundedness() != Boundedness.BOUNDED);
-        release = checkpoints.isCheckpointingEnabled() || ends ? Release.AT_FLUSH : Release.UNCERTAIN;
+        List<Transformation<?>> steps = input.getTransformation().getTransitivePredecessors();
+        release = releaseAfter(steps, checkpoints);
+        deletesMayStartUpdates = deletesMayStartUpdates(steps);
         // Flink 1.20.0 cannot align single shuffles, so it is asked only if some would be unaligned.
         if (checkpoints.isUnalignedCheckpointsEnabled()) {
             Streams.alignCheckpointsUpTo(input);
         }
+    }
+
+    private static Release releaseAfter(List<Transformation<?>> steps, CheckpointConfig checkpoints) {
+        if (!checkpoints.isCheckpointingEnabled()) {
+            boolean ends = steps.stream()
+                    .noneMatch(step ->
+                            step instanceof WithBoundedness source && source.getBoundedness() != Boundedness.BOUNDED);
+            return ends ? Release.AT_FLUSH : Release.UNCERTAIN;
+        }
+        // In this mode a task with several inputs goes on reading one of them while it waits for another's barrier.
+        return checkpoints.getCheckpointingConsistencyMode() == CheckpointingMode.AT_LEAST_ONCE
+                        && steps.stream().anyMatch(RowKindMapper::mergesInputs)
+                ? Release.AT_UNALIGNED_FLUSH
+                : Release.AT_FLUSH;
+    }
+
+    private static boolean mergesInputs(Transformation<?> step) {
+        return step instanceof PartitionTransformation
+                || step.getInputs().size() > 1
+                || step.getInputs().stream().anyMatch(input -> input.getParallelism() != step.getParallelism());
     }
 
     /** Names the sink's version column, if it has one, so that an older row does not call off a delete. */
@@ -76,7 +103,7 @@ abstract class RowKindMapper<T> extends FieldMapper<T> {
 
     @Override
     public void open(RuntimeContext context) {
-        held = new HeldDeletes(schema, release, deletesMayStartUpdates());
+        held = new HeldDeletes(schema, release, deletesMayStartUpdates);
     }
 
     @Override

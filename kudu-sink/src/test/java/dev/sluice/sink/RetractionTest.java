@@ -191,4 +191,24 @@ class RetractionTest extends SinkTestBase {
         kudu.upsert(table.table(), IntStream.range(0, count).mapToObj(id -> row(id, "old", "kept")));
         return table;
     }
+
+    @Test
+    @Tag(LocalFlink.EVERY_FLINK)
+    void aCheckpointInAtLeastOnceModeDoesNotReleaseARetractionThatWasShuffled() throws Exception {
+        TableSchema table = tableWithRows(1);
+        StreamExecutionEnvironment env = LocalFlink.environment(
+                2, "execution.checkpointing.interval=50 ms", "execution.checkpointing.mode=AT_LEAST_ONCE");
+        new TestInput<Row>()
+                .add(Row.ofKind(RowKind.UPDATE_BEFORE, 0, "old"))
+                .in(env, PARTIAL)
+                .keyBy(row -> row.<Integer>getFieldAs(0), Types.INT)
+                .sinkTo(KuduSink.forRows(cluster, table.table()).build());
+
+        CompletableFuture<?> result = env.executeAsync().getJobExecutionResult();
+        Await.until(
+                "the job ends or deletes", () -> result.isDone() || rows(table).isEmpty());
+
+        assertThat(rows(table)).containsExactly(row(0, "old", "kept"));
+        assertThatThrownBy(result::get).hasStackTraceContaining("execution.checkpointing.mode");
+    }
 }

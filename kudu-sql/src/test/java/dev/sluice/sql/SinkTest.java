@@ -7,12 +7,15 @@ import dev.sluice.core.DeadLetter;
 import dev.sluice.core.DeadLetterFolder;
 import dev.sluice.core.TableSchema;
 import dev.sluice.kudu.NewTable;
+import dev.sluice.sink.KuduSink;
+import dev.sluice.testkit.Await;
 import dev.sluice.testkit.LocalFlink;
 import dev.sluice.testkit.Names;
 import dev.sluice.testkit.TestInput;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.graph.StreamEdge;
@@ -264,5 +267,29 @@ class SinkTest extends SqlTestBase {
                 .singleElement()
                 .satisfies(letter -> assertThat(letter.reason()).contains(table, "'long' has 4 characters"))
                 .satisfies(letter -> assertThat(letter.inputText()).isEqualTo("+I{\"id\":\"2\",\"a\":\"long\"}"));
+    }
+
+    @Test
+    @Tag("slow")
+    void withoutCheckpointsTheDataStreamSinkDoesNotApplyADeleteFromAJoin() throws Exception {
+        String table = table("id:int32:key,a:string,other:string");
+        kudu.upsert(table, Stream.of(row(1, "old", "kept")));
+        sql.createTemporaryView(
+                "changes",
+                sql.fromChangelogStream(new TestInput<Row>()
+                        .add(Row.of(1, "x"), Row.ofKind(RowKind.DELETE, 1, "x"))
+                        .in(env, Types.ROW_NAMED(new String[] {"id", "a"}, Types.INT, Types.STRING))));
+        sql.toChangelogStream(
+                        sql.sqlQuery(
+                                "SELECT c.id, l.label AS a FROM changes c LEFT JOIN (VALUES ('y', 'Y')) AS l (a, label) ON c.a = l.a"))
+                .sinkTo(KuduSink.forRows(cluster, table).build());
+
+        CompletableFuture<?> result = env.executeAsync().getJobExecutionResult();
+        Await.until(
+                "the job ends or deletes",
+                () -> result.isDone() || kudu.rows(table).isEmpty());
+
+        assertThat(kudu.rows(table)).singleElement().matches(cells -> cells.contains("kept"));
+        assertThatThrownBy(result::get).hasStackTraceContaining("execution.checkpointing.interval");
     }
 }
