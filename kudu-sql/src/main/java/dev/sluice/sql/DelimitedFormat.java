@@ -33,6 +33,7 @@ final class DelimitedFormat {
     private static final String DEAD_LETTERS = "dead-letters.folder";
     private static final String OPERATION_COLUMN = "operation-column";
     private static final String KEY_COLUMNS = "key-columns";
+    static final String TOMBSTONES = "tombstones";
     /** A SQL row has no missing cells, a table is one table, and its DDL does not grow. */
     private static final Set<String> UNSUPPORTED =
             Set.of("missing", "optional-columns", "table.*", "accept-new-columns");
@@ -115,6 +116,10 @@ final class DelimitedFormat {
 
     ChangelogMode mode() {
         return hasOperations && operation == null ? ChangelogMode.upsert() : ChangelogMode.insertOnly();
+    }
+
+    boolean saysWhatTombstonesDo() {
+        return given.containsKey(TOMBSTONES);
     }
 
     boolean dependsOnOrder() {

@@ -1,5 +1,7 @@
 package dev.sluice.sql;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import dev.sluice.core.Change;
 import java.io.IOException;
 import java.util.Map;
@@ -18,6 +20,7 @@ import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
 
 /** The format {@code delimited-cdc} for Kafka and other sources of messages. Flink finds it as a service. */
 @Internal
@@ -42,7 +45,8 @@ public final class DelimitedMessages extends DelimitedFormat.Factory implements 
                 return new Rows(
                         format.parserOf(type).asDeserializationSchema(),
                         format.rowsOf(type, generic),
-                        context.createTypeInformation(physical));
+                        context.createTypeInformation(physical),
+                        format.saysWhatTombstonesDo());
             }
 
             @Override
@@ -70,7 +74,11 @@ public final class DelimitedMessages extends DelimitedFormat.Factory implements 
         }
     }
 
-    private record Rows(DeserializationSchema<Change> changes, ChangeRows rows, TypeInformation<RowData> type)
+    private record Rows(
+            DeserializationSchema<Change> changes,
+            ChangeRows rows,
+            TypeInformation<RowData> type,
+            boolean acceptsTombstones)
             implements DeserializationSchema<RowData> {
         @Override
         public void open(InitializationContext context) throws Exception {
@@ -78,7 +86,12 @@ public final class DelimitedMessages extends DelimitedFormat.Factory implements 
         }
 
         @Override
-        public void deserialize(byte[] message, Collector<RowData> out) throws IOException {
+        public void deserialize(byte @Nullable [] message, Collector<RowData> out) throws IOException {
+            checkState(
+                    message != null || acceptsTombstones,
+                    "The topic has a tombstone, which on a compacted topic may be all that is left of a delete. Set '%s.%s' = 'skip' if every delete also has a line that the job reads; to delete by the message's key, use the job cdc-to-kudu or the parser from Java",
+                    DelimitedFormat.IDENTIFIER,
+                    DelimitedFormat.TOMBSTONES);
             changes.deserialize(message, new Collector<>() {
                 @Override
                 public void collect(Change change) {

@@ -36,6 +36,7 @@ final class KuduOptions {
     static final ConfigOption<Operation> OPERATION =
             ConfigOptions.key("kudu.operation").enumType(Operation.class).defaultValue(Operation.UPSERT);
     static final ConfigOption<String> OPERATION_COLUMN = text("sink.operation-column");
+    static final ConfigOption<Boolean> ALLOW_FILTERS = flag("sink.allow-filters");
     static final ConfigOption<Boolean> KEEP_UNREAD_ROWS = flag("sink.keep-unread-rows");
     static final ConfigOption<Boolean> CUT_FRACTIONS = flag("sink.cut-fractions");
     static final ConfigOption<Integer> BATCH_ROWS = count("sink.max-buffer-size");
@@ -67,6 +68,7 @@ final class KuduOptions {
                     TABLE,
                     OPERATION,
                     OPERATION_COLUMN,
+                    ALLOW_FILTERS,
                     KEEP_UNREAD_ROWS,
                     CUT_FRACTIONS,
                     BATCH_ROWS,

@@ -56,8 +56,10 @@ final class KuduTableSink implements DynamicTableSink {
     @Override
     public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
         List<String> written = writtenColumns(context);
+        // Flink names no kinds in a batch job, whose rows are all inserts. A compiled plan may give any kind.
+        boolean insertOnly = context.isBounded() || (offered != null && offered.containsOnly(RowKind.INSERT));
         // Told of another parallelism, the planner would put a round-robin hop before the shuffle by key.
-        return (DataStreamSinkProvider) (provider, rows) -> write(new SinkInput(rows), written, provider);
+        return (DataStreamSinkProvider) (provider, rows) -> write(new SinkInput(rows), written, insertOnly, provider);
     }
 
     @SuppressWarnings("deprecation") // Flink 1.20 lacks the successor of getTargetColumns.
@@ -73,12 +75,12 @@ final class KuduTableSink implements DynamicTableSink {
                 .orElse(stored);
     }
 
-    private DataStreamSink<RowData> write(SinkInput input, List<String> written, ProviderContext provider) {
+    private DataStreamSink<RowData> write(
+            SinkInput input, List<String> written, boolean insertOnly, ProviderContext provider) {
         PlanChecks checks = new PlanChecks(table, options, session);
-        boolean insertOnly = offered != null && offered.containsOnly(RowKind.INSERT);
         if (operation != null) {
             checks.checkOperations(input);
-        } else if (offered != null && !insertOnly) {
+        } else if (!insertOnly) {
             checks.checkChangelog(input, written);
         }
         boolean retracts = operation != null || !insertOnly;

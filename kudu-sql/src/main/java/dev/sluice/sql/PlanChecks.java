@@ -1,10 +1,14 @@
 package dev.sluice.sql;
 
 import java.util.List;
+import java.util.Optional;
+import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.HighAvailabilityOptions;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.table.api.config.OptimizerConfigOptions;
+import org.apache.flink.table.api.config.OptimizerConfigOptions.NonDeterministicUpdateStrategy;
 import org.apache.flink.types.RowKind;
 import org.slf4j.LoggerFactory;
 
@@ -14,6 +18,9 @@ import org.slf4j.LoggerFactory;
  * @param session the settings of the SQL session
  */
 record PlanChecks(DeclaredTable table, ReadableConfig options, ReadableConfig session) {
+    private static final ConfigOption<NonDeterministicUpdateStrategy> LOOKUP_STRATEGY =
+            OptimizerConfigOptions.TABLE_OPTIMIZER_NONDETERMINISTIC_UPDATE_STRATEGY;
+
     /** Checks a plan whose rows say by their {@link RowKind} what to do. */
     void checkChangelog(SinkInput input, List<String> writtenColumns) {
         if (table.primaryKey().isEmpty() && (input.shuffles() || input.hasUnion())) {
@@ -25,6 +32,12 @@ record PlanChecks(DeclaredTable table, ReadableConfig options, ReadableConfig se
                                     table.name(),
                                     String.join(
                                             "`, `", table.checkedSchema(false).keyNames())));
+        }
+        if (losesDeletesToLookups(input)) {
+            refuseNewJob(
+                    session,
+                    "The statement looks up changing rows for table '%s', and Flink loses a delete if the looked-up row has changed since the insert. Use a LEFT JOIN with no WHERE on its result, and set '%s' to 'TRY_RESOLVE'. If the looked-up rows never change, set it to 'IGNORE' instead"
+                            .formatted(table.name(), LOOKUP_STRATEGY.key()));
         }
         if (!options.get(KuduOptions.KEEP_UNREAD_ROWS) && dropsDeletesOfUnreadRows(input, writtenColumns)) {
             refuseNewJob(
@@ -40,10 +53,14 @@ record PlanChecks(DeclaredTable table, ReadableConfig options, ReadableConfig se
     /** Checks a plan whose rows say in a column what to do. Flink takes them for inserts, whose order it need not keep. */
     void checkOperations(SinkInput input) {
         KuduOptions.refuseIf(
-                input.shuffles()
+                (input.shuffles() || input.unitesOneSource())
                         && options.getOptional(KuduOptions.VERSION_COLUMN).isEmpty(),
-                "The statement shuffles its rows on their way to table '%s', so two operations on one key can change places; use only filters and lookup joins at the source's parallelism, or set '%s'"
+                "The statement shuffles its rows, or splits and unites them, on their way to table '%s', so two operations on one key can change places; use only expressions and lookup joins at the source's parallelism, or set '%s'"
                         .formatted(table.name(), KuduOptions.VERSION_COLUMN.key()));
+        KuduOptions.refuseIf(
+                input.filters() && !options.get(KuduOptions.ALLOW_FILTERS),
+                "The statement filters the operations for table '%s' with a WHERE or an inner join, so a row would stay when its delete or update does not pass. Use a LEFT JOIN, and CASE WHEN condition THEN operation ELSE 'D' END. If the filter reads only the key, or such rows may stay, set '%s' = 'true'"
+                        .formatted(table.name(), KuduOptions.ALLOW_FILTERS.key()));
     }
 
     /** Refuses a job unless it resumes: one that has state must be able to go on, and another plan could not read that state. */
@@ -53,8 +70,22 @@ record PlanChecks(DeclaredTable table, ReadableConfig options, ReadableConfig se
         LoggerFactory.getLogger(PlanChecks.class).warn("Resuming a job that could not start afresh. {}", problem);
     }
 
+    /** A delete that finds another row than its insert did can be filtered out, or match nothing in Flink's state. */
+    private boolean losesDeletesToLookups(SinkInput input) {
+        // IGNORE is Flink's default, so it counts only where the user has written it.
+        Optional<NonDeterministicUpdateStrategy> chosen = session.getOptional(LOOKUP_STRATEGY);
+        if (!input.repeatsLookups() || chosen.equals(Optional.of(NonDeterministicUpdateStrategy.IGNORE))) {
+            return false;
+        }
+        // With TRY_RESOLVE Flink sees to the columns of a retraction, but not to whether the retraction passes a
+        // filter.
+        return input.filtersAfterRepeatedLookup() || (input.isMaterialized() && chosen.isEmpty());
+    }
+
     private boolean dropsDeletesOfUnreadRows(SinkInput input, List<String> writtenColumns) {
-        if (!input.copiesRows() || !(input.isNormalized() || input.isMaterialized()) || !table.exists()) {
+        if (!input.copiesRows()
+                || !(input.isNormalized() || input.isMaterialized() || input.keepsLookups())
+                || !table.exists()) {
             return false;
         }
         // A statement that fills in some columns under a key of its own making is no copy of its source.

@@ -1,8 +1,12 @@
 package dev.sluice.sql;
 
+import com.google.common.base.Strings;
 import com.google.common.collect.Streams;
 import com.google.common.graph.Traverser;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.api.dag.Transformation;
@@ -22,6 +26,11 @@ import org.apache.flink.table.data.RowData;
 record SinkInput(DataStream<RowData> rows) {
     private static final String NORMALIZER = "ChangelogNormalize";
     private static final String MATERIALIZER = "SinkMaterializer";
+    private static final String LOOKUP_JOIN = "LookupJoin";
+
+    /** Matches the description of a step with a {@code WHERE}, and that of a join which leaves out the rows without a match. */
+    private static final Pattern DROPS_ROWS =
+            Pattern.compile("Calc\\(select=.*where=\\[|joinType=\\[(?!LeftOuterJoin|FullOuterJoin|LEFT)");
 
     /** Returns whether two records of one source subtask can take different ways to the sink, and so change places. */
     boolean shuffles() {
@@ -33,11 +42,65 @@ record SinkInput(DataStream<RowData> rows) {
         return steps().anyMatch(UnionTransformation.class::isInstance);
     }
 
+    /** Returns whether the branches of a union read one table, so that its rows take different ways to the sink. */
+    boolean unitesOneSource() {
+        return steps().filter(UnionTransformation.class::isInstance).anyMatch(union -> {
+            List<String> sources =
+                    union.getInputs().stream().flatMap(SinkInput::sourceNamesOf).toList();
+            return Set.copyOf(sources).size() < sources.size();
+        });
+    }
+
+    /** The planner numbers its steps, and may scan one table twice. */
+    private static Stream<String> sourceNamesOf(Transformation<?> branch) {
+        return branch.getTransitivePredecessors().stream()
+                .filter(step -> step.getInputs().isEmpty())
+                .map(source -> source.getName().replaceFirst("\\[\\d+]$", ""))
+                .distinct();
+    }
+
+    /** Returns whether a {@code WHERE} or an inner join can keep a row from the sink. */
+    boolean filters() {
+        return steps().anyMatch(SinkInput::dropsRows);
+    }
+
+    private static boolean dropsRows(Transformation<?> step) {
+        return DROPS_ROWS.matcher(Strings.nullToEmpty(step.getDescription())).find();
+    }
+
     /** Returns whether each row of the result comes from one row of a source, as it does without joins and aggregates. */
     boolean copiesRows() {
-        return steps().allMatch(step -> step instanceof OneInputTransformation<?, ?> operator
-                ? operator.getStateKeySelector() == null || isNamed(step, NORMALIZER) || isNamed(step, MATERIALIZER)
-                : step.getInputs().size() <= 1 || step instanceof UnionTransformation);
+        return steps().allMatch(SinkInput::copiesRows);
+    }
+
+    private static boolean copiesRows(Transformation<?> step) {
+        return step instanceof OneInputTransformation<?, ?>
+                ? !isKeyed(step)
+                        || Stream.of(NORMALIZER, MATERIALIZER, LOOKUP_JOIN).anyMatch(name -> isNamed(step, name))
+                : step.getInputs().size() <= 1 || step instanceof UnionTransformation;
+    }
+
+    /** Returns whether a retraction is looked up anew on its way to the sink, with no aggregate or regular join after that. */
+    boolean repeatsLookups() {
+        return Streams.stream(
+                        Traverser.<Transformation<?>>forGraph(step -> copiesRows(step) ? step.getInputs() : List.of())
+                                .breadthFirst(rows.getTransformation()))
+                .anyMatch(SinkInput::isRepeatedLookup);
+    }
+
+    /** Returns whether what such a look-up finds may decide whether a row reaches the sink. */
+    boolean filtersAfterRepeatedLookup() {
+        return steps().anyMatch(step ->
+                dropsRows(step) && step.getTransitivePredecessors().stream().anyMatch(SinkInput::isRepeatedLookup));
+    }
+
+    private static boolean isRepeatedLookup(Transformation<?> step) {
+        return isNamed(step, LOOKUP_JOIN) && !isKeyed(step);
+    }
+
+    /** Returns whether Flink keeps what a lookup join has found, to retract a row without looking it up again. */
+    boolean keepsLookups() {
+        return steps().anyMatch(step -> isNamed(step, LOOKUP_JOIN) && isKeyed(step));
     }
 
     /** Returns whether Flink keeps a source's rows by key, to complete its updates and deletes. */
@@ -95,6 +158,10 @@ record SinkInput(DataStream<RowData> rows) {
         return step.getParallelism() > 0
                 ? step.getParallelism()
                 : rows.getExecutionEnvironment().getParallelism();
+    }
+
+    private static boolean isKeyed(Transformation<?> step) {
+        return step instanceof OneInputTransformation<?, ?> operator && operator.getStateKeySelector() != null;
     }
 
     private static boolean isNamed(Transformation<?> step, String name) {

@@ -13,16 +13,18 @@ enum FeedShape {
     DELIMITED,
     OPERATION_COLUMN;
 
+    private static final String DELIMITED_FORMAT = "'format' = 'delimited-cdc', 'delimited-cdc.tombstones' = 'skip'";
+
     /** Returns the end of a DDL's column list, and its first options. */
     String declare(String key) {
         String primaryKey = ", PRIMARY KEY (%s) NOT ENFORCED".formatted(key);
         return switch (this) {
             case JSON_WITHOUT_KEY -> ") WITH ('format' = 'debezium-json'";
             case JSON -> primaryKey + ") WITH ('format' = 'debezium-json'";
-            case DELIMITED -> primaryKey + ") WITH ('format' = 'delimited-cdc'";
+            case DELIMITED -> primaryKey + ") WITH (" + DELIMITED_FORMAT;
             case OPERATION_COLUMN ->
-                ", op STRING) WITH ('format' = 'delimited-cdc', 'delimited-cdc.operation-column' = 'op', 'delimited-cdc.key-columns' = '%s'"
-                        .formatted(key);
+                ", op STRING) WITH (%s, 'delimited-cdc.operation-column' = 'op', 'delimited-cdc.key-columns' = '%s'"
+                        .formatted(DELIMITED_FORMAT, key);
         };
     }
 

@@ -78,8 +78,9 @@ class FormatsTest extends SqlTestBase {
     @Test
     void delimitedMessagesReachKudu(TestKafka kafka) throws Exception {
         String table = table("id:int32:key,name:string,born:date");
-        run(ITEMS.formatted("'delimited-cdc.delimiter' = '::', 'delimited-cdc.pattern.born' = 'dd/MM/yyyy', "
-                + fromKafka(kafka, "I::1::a::02/01/2024\nI::2::b::", null, "u::1::A::03/01/2024", "D::2")));
+        run(ITEMS.formatted(
+                "'delimited-cdc.delimiter' = '::', 'delimited-cdc.tombstones' = 'skip', 'delimited-cdc.pattern.born' = 'dd/MM/yyyy', "
+                        + fromKafka(kafka, "I::1::a::02/01/2024\nI::2::b::", null, "u::1::A::03/01/2024", "D::2")));
 
         run("INSERT INTO k.db.%s SELECT * FROM feed".formatted(table));
 

@@ -219,6 +219,8 @@ class GeneratedStatementsTest extends SqlTestBase {
                 .set("execution.target", "remote")
                 .set("rest.port", String.valueOf(flink.getRestAddress().get().getPort()))
                 .set("execution.checkpointing.interval", "1 h")
+                // The shelves never change.
+                .set("table.optimizer.non-deterministic-update.strategy", "IGNORE")
                 .set("execution.checkpointing.unaligned.enabled", String.valueOf(scenario.unaligned));
         String group = Names.unique("generated");
         declareFeed(

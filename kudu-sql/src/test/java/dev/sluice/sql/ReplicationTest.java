@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.table.api.PlanReference;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -244,5 +245,69 @@ class ReplicationTest extends SqlTestBase {
         feed(KEYED, fromTopic(kafka, "unread") + ", 'delimited-cdc.%s' = '%s'".formatted(name, value));
 
         assertThatThrownBy(() -> sql.explainSql("SELECT * FROM feed")).hasStackTraceContaining(reason);
+    }
+
+    @Test
+    void aTombstoneFailsTheJobUntilItsMeaningIsChosen(TestKafka kafka) throws Exception {
+        String table = table("id:int32:key,name:string");
+        feed(KEYED, fromKafka(kafka, null, "I|1|a"));
+        String insert = "INSERT INTO k.db." + table + " SELECT * FROM feed";
+
+        assertThatThrownBy(() -> run(insert)).hasStackTraceContaining("'delimited-cdc.tombstones' = 'skip'");
+        run(insert + " /*+ OPTIONS('delimited-cdc.tombstones' = 'skip') */");
+
+        assertThat(kudu.rows(table)).containsExactly(row(1, "a"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT op, id, name FROM feed WHERE name <> 'hidden'",
+                "SELECT f.op, f.id, f.name FROM feed f JOIN names FOR SYSTEM_TIME AS OF f.seen n ON f.name = n.name"
+            })
+    void aStatementThatCouldDropADeleteIsRefusedUnlessThatIsAccepted(String select, TestKafka kafka) throws Exception {
+        String table = loadedTable("id:int32:key,name:string");
+        String names = table("name:string:key");
+        kudu.upsert(names, Stream.of(row("new")));
+        feed(WITH_OPERATION + ", seen AS PROCTIME()", fromKafka(kafka, "D|1", "U|2|new") + READS_OPERATION);
+        declare("names", "name STRING", names);
+        declare("t", WITH_OPERATION, table, WRITES_OPERATION);
+
+        assertThatThrownBy(() -> run("INSERT INTO t " + select)).hasStackTraceContaining("CASE WHEN");
+        run("INSERT INTO t /*+ OPTIONS('sink.allow-filters' = 'true') */ " + select);
+
+        assertThat(kudu.rows(table)).containsExactlyInAnyOrder(row(1, "loaded"), row(2, "new"), row(3, "loaded"));
+    }
+
+    @Test
+    void operationsMayBeUnitedOnlyFromDifferentSources(TestKafka kafka) throws Exception {
+        String table = loadedTable("id:int32:key,name:string");
+        feed(WITH_OPERATION, fromKafka(kafka, "D|1") + READS_OPERATION);
+        run("CREATE TABLE more WITH (%s) LIKE feed (OVERWRITING OPTIONS)".formatted(fromKafka(kafka, "D|2")));
+        declare("t", WITH_OPERATION, table, WRITES_OPERATION);
+
+        assertThatThrownBy(
+                        () -> run(
+                                "INSERT INTO t SELECT * FROM feed WHERE op = 'D' UNION ALL SELECT op, id, UPPER(name) FROM feed WHERE op <> 'D'"))
+                .hasStackTraceContaining("can change places");
+        run("INSERT INTO t SELECT * FROM feed UNION ALL SELECT * FROM more");
+
+        assertThat(kudu.rows(table)).containsExactly(row(3, "loaded"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            id INT, name STRING                          | add PRIMARY KEY (`id`)
+            id INT PRIMARY KEY NOT ENFORCED, name STRING | drops the delete of such a row
+            """)
+    void aCompiledPlanIsCheckedAsItsStatementIs(String columns, String reason, TestKafka kafka) throws Exception {
+        feed(KEYED, fromKafka(kafka, "D|1"));
+        declare("t", columns, loadedTable("id:int32:key,name:string"));
+        String plan = sql.compilePlanSql("INSERT INTO t SELECT * FROM feed WHERE name <> 'hidden'")
+                .asJsonString();
+
+        assertThatThrownBy(() ->
+                        sql.executePlan(PlanReference.fromJsonString(plan)).await())
+                .hasStackTraceContaining(reason);
     }
 }
