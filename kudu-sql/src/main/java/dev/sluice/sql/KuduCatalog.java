@@ -1,5 +1,9 @@
 package dev.sluice.sql;
 
+import org.apache.kudu.Type;
+import dev.sluice.core.ColumnType;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.catalog.Column;
 import dev.sluice.core.TableSchema;
 import dev.sluice.kudu.KuduCluster;
 import dev.sluice.kudu.internal.KuduConnection;
@@ -60,7 +64,9 @@ final class KuduCatalog extends GenericInMemoryCatalog {
         }
         TableSchema table = cluster.schemas().schemaOf(path.getObjectName());
         Schema.Builder columns = Schema.newBuilder().primaryKey(table.keyNames());
-        table.columns().forEach(column -> columns.column(column.name(), SqlTypes.toSql(column)));
+        Map<String, DataType> noted = notedTypesOf(table);
+        table.columns()
+                .forEach(column -> columns.column(column.name(), noted.getOrDefault(column.name(), SqlTypes.toSql(column))));
         Map<String, String> options = new HashMap<>(connection);
         options.put(FactoryUtil.CONNECTOR.key(), KuduOptions.IDENTIFIER);
         options.put(KuduOptions.TABLE.key(), table.table());
@@ -68,6 +74,17 @@ final class KuduCatalog extends GenericInMemoryCatalog {
                 .schema(columns.build())
                 .options(options)
                 .build();
+    }
+
+    /** Returns the types with which the catalog was given a table's timestamp columns. */
+    private Map<String, DataType> notedTypesOf(TableSchema table) {
+        Map<String, DataType> types = new HashMap<>();
+        if (table.columns().stream().anyMatch(column -> column.type() == ColumnType.TIMESTAMP)) {
+            KuduConnection.briefly(cluster, kudu -> kudu.open(table.table()).getSchema().getColumns()).stream()
+                    .filter(column -> column.getType() == Type.UNIXTIME_MICROS)
+                    .forEach(column -> TimestampComments.typeOf(column).ifPresent(type -> types.put(column.getName(), type)));
+        }
+        return types;
     }
 
     @Override
@@ -89,6 +106,17 @@ final class KuduCatalog extends GenericInMemoryCatalog {
                         SqlTypes.rowType(schema.toPhysicalRowDataType()),
                         SqlTypes.primaryKey(schema)),
                 Configuration.fromMap(table.getOptions())));
+        noteTypes(path, schema);
+    }
+
+    private void noteTypes(ObjectPath path, ResolvedSchema schema) {
+        List<Column> columns =
+                schema.getColumns().stream().filter(TimestampComments::needsNote).toList();
+        if (!columns.isEmpty()) {
+            AlterTableOptions comments = new AlterTableOptions();
+            columns.forEach(column -> comments.changeComment(column.getName(), TimestampComments.commentOf(column)));
+            alter(path, comments);
+        }
     }
 
     private void refuseWhatKuduCannotKeep(ObjectPath path, ResolvedCatalogTable table) {

@@ -51,7 +51,7 @@ final class TableAlteration {
                 "Kudu adds column '%s' at the end of table '%s'; leave out FIRST and AFTER"
                         .formatted(column.getName(), table));
         return KuduTypes.toKudu(SqlTypes.toColumn(new RowType.RowField(column.getName(), type)))
-                .comment(column.getComment().orElse(""))
+                .comment(TimestampComments.commentOf(column))
                 .build();
     }
 }

@@ -1,5 +1,7 @@
 package dev.sluice.sql;
 
+import org.apache.kudu.ColumnSchema;
+import java.time.Instant;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -88,6 +90,30 @@ class DdlTest extends SqlTestBase {
         assertThat(cluster.schemas().schemaOf(renamed))
                 .isEqualTo(TableSchema.parse(renamed, "k:int32:key,name:string,price:decimal(9,2),code:varchar(3)"));
         assertThat(kudu.rows(renamed)).containsExactly(row(1, "a", null, null));
+    }
+
+    @Test
+    void theCatalogRemembersATimestampsPrecisionAndZone() throws Exception {
+        String table = Names.unique("times");
+        run("CREATE TABLE k.db.%s (id INT PRIMARY KEY NOT ENFORCED, millis TIMESTAMP(3), moment TIMESTAMP_LTZ(6))"
+                .formatted(table));
+        run("ALTER TABLE k.db.%s ADD seconds TIMESTAMP(0) COMMENT 'Whole seconds'".formatted(table));
+
+        session(1);
+        sql.getConfig().set("table.local-time-zone", "Asia/Tokyo");
+        run(
+                "INSERT INTO k.db.%s VALUES (1, TIMESTAMP '2020-01-01 12:12:12.123456', TO_TIMESTAMP_LTZ(0, 3), TIMESTAMP '2020-01-01 12:12:12.9')"
+                        .formatted(table));
+
+        assertThat(kudu.rows(table))
+                .containsExactly(row(
+                        1,
+                        Instant.parse("2020-01-01T12:12:12.123Z"),
+                        Instant.EPOCH,
+                        Instant.parse("2020-01-01T12:12:12Z")));
+        assertThat(kudu.client().openTable(table).getSchema().getColumns())
+                .extracting(ColumnSchema::getComment)
+                .containsExactly("", "[SQL: TIMESTAMP(3)]", "[SQL: TIMESTAMP_LTZ(6)]", "Whole seconds [SQL: TIMESTAMP(0)]");
     }
 
     @ParameterizedTest
