@@ -43,7 +43,10 @@ class LimitsTest extends SinkTestBase {
         }
     }
 
-    /** A cell of text takes 16 bytes more in a request than its own length. */
+    /**
+     * A cell of text takes 16 bytes more in a request than its own length. Requests start small and grow, so it takes this many rows
+     * in one batch to reach the largest.
+     */
     @Test
     @Tag("slow")
     void wideRowsOfShortTextNeverMakeARequestThatKuduCannotTake() throws Exception {
@@ -56,10 +59,11 @@ class LimitsTest extends SinkTestBase {
             RowBuilder cells = new RowBuilder(table);
             IntStream.rangeClosed(1, 200).forEach(column -> cells.set(column, "ab"));
             PackedRow wide = cells.build();
-            List<Change> changes = IntStream.range(0, 36_000)
+            List<Change> changes = IntStream.range(0, 70_000)
                     .mapToObj(id -> Change.upsert(wide.toBuilder().set(0, id).build()))
                     .toList();
             KuduSinkBuilder<Change> sink = KuduSink.forChanges(cluster.withTimeout(Duration.ofMinutes(10)))
+                    .maxBatchRows(changes.size())
                     .maxBatchBytes(256 << 20)
                     .flushInterval(Duration.ofMinutes(10));
             JobClient job = job(
