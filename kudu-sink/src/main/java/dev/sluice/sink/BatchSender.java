@@ -28,12 +28,15 @@ final class BatchSender {
     private final Targets targets;
     private final AtomicLong retries;
     private final ChunkBudget budget;
+    private final FreezeGuard freezeGuard;
     private final Duration requestTimeout;
 
-    BatchSender(Targets targets, AtomicLong retries, ChunkBudget budget, Duration requestTimeout) {
+    BatchSender(
+            Targets targets, AtomicLong retries, ChunkBudget budget, FreezeGuard freezeGuard, Duration requestTimeout) {
         this.targets = targets;
         this.retries = retries;
         this.budget = budget;
+        this.freezeGuard = freezeGuard;
         this.requestTimeout = requestTimeout;
     }
 
@@ -106,7 +109,7 @@ final class BatchSender {
         List<KeyWrite> unsettled = writes;
         boolean abandonedRequests = false;
         for (boolean first = true; ; first = false) {
-            if (!new WriteAttempt(target, reopened || !first).run(unsettled, budget)) {
+            if (!new WriteAttempt(target, reopened || !first, freezeGuard).run(unsettled, budget)) {
                 targets.replaceClient();
                 abandonedRequests = true;
             }

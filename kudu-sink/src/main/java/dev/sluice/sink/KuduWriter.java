@@ -82,6 +82,7 @@ public class KuduWriter implements SinkWriter<Change> {
     private final @Nullable OrderCheck order;
     private final Targets targets;
     private final ChunkBudget budget;
+    private final FreezeGuard freezeGuard;
     private final BatchSender sender;
     private final ExecutorService background = Executors.newSingleThreadExecutor(new ThreadFactoryBuilder()
             .setNameFormat("sluice-kudu-writer")
@@ -102,8 +103,9 @@ public class KuduWriter implements SinkWriter<Change> {
         order = settings.checksOrder() ? new OrderCheck() : null;
         targets = new Targets(settings, metrics.retries::incrementAndGet);
         budget = new ChunkBudget(settings.kudu().timeout());
+        freezeGuard = new FreezeGuard();
         sender = new BatchSender(
-                targets, metrics.retries, budget, settings.kudu().timeout());
+                targets, metrics.retries, budget, freezeGuard, settings.kudu().timeout());
         filling = new Batch(settings.badRows().keepsLetters());
         setup.writer = this;
     }
@@ -292,6 +294,6 @@ public class KuduWriter implements SinkWriter<Change> {
         if (!Uninterruptibles.awaitTerminationUninterruptibly(background, CLOSE_TIMEOUT_SECONDS, SECONDS)) {
             LoggerFactory.getLogger(KuduWriter.class).warn("The thread that writes to Kudu has not stopped yet");
         }
-        IOUtils.closeAll(budget, targets, deadLetters);
+        IOUtils.closeAll(freezeGuard, budget, targets, deadLetters);
     }
 }

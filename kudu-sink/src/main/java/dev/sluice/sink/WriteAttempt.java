@@ -39,6 +39,7 @@ final class WriteAttempt {
 
     private final Target target;
     private final boolean rangesAreFresh;
+    private final FreezeGuard freezeGuard;
 
     /** Why some write's outcome is unknown, if it is. */
     private @Nullable String doubt;
@@ -47,9 +48,10 @@ final class WriteAttempt {
     private String lastReason = "";
 
     /** {@code rangesAreFresh} says that the table was opened after the last of the changes had arrived. */
-    WriteAttempt(Target target, boolean rangesAreFresh) {
+    WriteAttempt(Target target, boolean rangesAreFresh, FreezeGuard freezeGuard) {
         this.target = target;
         this.rangesAreFresh = rangesAreFresh;
+        this.freezeGuard = freezeGuard;
     }
 
     /** Returns whether every outcome is known. If not, the client may hold requests, and must be closed at once. */
@@ -70,7 +72,7 @@ final class WriteAttempt {
         return doubt == null;
     }
 
-    private Chunk send(Queue<KeyWrite> unsent, long maxCost) throws KuduException {
+    private Chunk send(Queue<KeyWrite> unsent, long maxCost) throws KuduException, InterruptedException {
         List<Sent> sent = new ArrayList<>();
         List<org.apache.kudu.client.Operation> operations = new ArrayList<>();
         long cost = 0;
@@ -95,6 +97,8 @@ final class WriteAttempt {
                 }
             }
         }
+        // This is the last moment to stop, since a client that is closed flushes what its sessions hold.
+        freezeGuard.awaitPermissionToSend();
         AsyncKuduSession session = target.handle().client().newSession();
         session.setFlushMode(SessionConfiguration.FlushMode.MANUAL_FLUSH);
         session.setMutationBufferSpace(operations.size() + 1);
