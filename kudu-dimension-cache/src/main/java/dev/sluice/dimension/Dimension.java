@@ -119,7 +119,7 @@ public sealed class Dimension<D> implements Serializable permits KuduDimension {
                 onMiss);
         String name = definition.operatorName();
         return switch (definition.placement()) {
-            case SHARED -> Streams.chain(events, name, type, new LoadingJoinOperator<>(plan));
+            case SHARED -> Streams.chain(events, name, type, new LoadingJoinOperator<>(plan, null));
             case PARTITIONED -> partitioned(events, plan, type);
             case BROADCAST ->
                 BroadcastJoinOperator.add(events, plan, type, definition.uid() + "-" + joins.incrementAndGet());
@@ -130,7 +130,7 @@ public sealed class Dimension<D> implements Serializable permits KuduDimension {
             DataStream<E> events, JoinPlan<E, D, O> plan, TypeInformation<O> type) {
         SingleOutputStreamOperator<O> joined = Streams.shuffleByHash(
                         events, new KeyHasher<>(requireNonNull(layout), plan.key()))
-                .transform(definition.operatorName(), type, new LoadingJoinOperator<>(plan));
+                .transform(definition.operatorName(), type, new LoadingJoinOperator<>(plan, layout));
         // Left to choose the parallelism, a batch job would share out the keys by volume, and not as the subtasks load
         // them.
         return joined.getParallelism() > 0 ? joined.setParallelism(joined.getParallelism()) : joined;

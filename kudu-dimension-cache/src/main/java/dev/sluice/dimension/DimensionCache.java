@@ -48,6 +48,7 @@ public final class DimensionCache<D> implements AutoCloseable {
 
     private List<PackedRow> rowsOf(@Nullable Object key) {
         checkState(!closed, "The cache is closed");
+        lease.refresher().checkAgeWhileRefreshing();
         lookup.use(requireNonNull(lease.refresher().current()));
         List<PackedRow> rows = lookup.find(key);
         lookup.count(rows);

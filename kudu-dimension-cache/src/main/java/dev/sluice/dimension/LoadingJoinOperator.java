@@ -2,6 +2,7 @@ package dev.sluice.dimension;
 
 import static java.util.Objects.requireNonNull;
 
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
@@ -11,10 +12,14 @@ import org.jspecify.annotations.Nullable;
 final class LoadingJoinOperator<E, D, O> extends JoinOperator<E, D, O> implements OneInputStreamOperator<E, O> {
     private static final long serialVersionUID = 1L;
 
+    /** The layout by whose key a partitioned join's events are shuffled, or null for a shared join. */
+    private final @Nullable Layout shuffledBy;
+
     private transient SharedRefreshers.@Nullable Lease lease;
 
-    LoadingJoinOperator(JoinPlan<E, D, O> plan) {
+    LoadingJoinOperator(JoinPlan<E, D, O> plan, @Nullable Layout shuffledBy) {
         super(plan);
+        this.shuffledBy = shuffledBy;
     }
 
     /** Waiting here leaves events and watermarks upstream, in order and under backpressure. */
@@ -30,19 +35,35 @@ final class LoadingJoinOperator<E, D, O> extends JoinOperator<E, D, O> implement
             lease = new SharedRefreshers.Lease(own, own::close);
         }
         lease.refresher().reportTo(dimensionMetrics);
-        use(lease.refresher().awaitFirst());
+        switchTo(lease.refresher().awaitFirst());
     }
 
     @Override
     public void processElement(StreamRecord<E> element) throws Exception {
-        use(requireNonNull(refresher().current()));
+        switchTo(requireNonNull(refresher().current()));
         join(element);
     }
 
     @Override
     void check() {
         refresher().checkAge();
-        use(requireNonNull(refresher().current()));
+        switchTo(requireNonNull(refresher().current()));
+    }
+
+    /** The shuffle is fixed at submission, so under a key of other types events would go to subtasks that lack their rows. */
+    private void switchTo(Snapshot next) {
+        if (next == snapshot()) {
+            return;
+        }
+        if (shuffledBy != null && !next.layout().hasSameKeyTypesAs(shuffledBy)) {
+            throw new SuppressRestartsException(new IllegalStateException(
+                    "The key of dimension '%s' has changed from %s to %s, and its events are still shuffled by the old one; submit the job again"
+                            .formatted(
+                                    plan.definition().table(),
+                                    shuffledBy.keyColumns(),
+                                    next.layout().keyColumns())));
+        }
+        use(next);
     }
 
     private Refresher refresher() {

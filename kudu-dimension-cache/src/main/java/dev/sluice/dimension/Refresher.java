@@ -34,6 +34,9 @@ final class Refresher implements AutoCloseable {
     private volatile @Nullable Throwable lastFailure;
     private volatile @Nullable Throwable fatal;
     private volatile long loadMillis;
+
+    /** Whether a refresh has begun and none has succeeded since. */
+    private volatile boolean refreshIsPending;
     /** Not the interrupt alone, which a library on the loading thread can swallow. */
     private final CountDownLatch closing = new CountDownLatch(1);
 
@@ -76,6 +79,13 @@ final class Refresher implements AutoCloseable {
         }
     }
 
+    /** Like {@link #checkAge}, but cheap enough for each look-up, since it reads the clock only while a refresh is pending. */
+    void checkAgeWhileRefreshing() {
+        if (refreshIsPending) {
+            checkAge();
+        }
+    }
+
     boolean hasFailed() {
         return fatal != null;
     }
@@ -105,6 +115,7 @@ final class Refresher implements AutoCloseable {
 
     private boolean refresh(Stopwatch elapsed) throws InterruptedException {
         Loader.Load before = last;
+        refreshIsPending = true;
         try {
             Loader.Load load = loader.load(before);
             if (before != null) {
@@ -120,6 +131,7 @@ final class Refresher implements AutoCloseable {
             loadMillis = elapsed.elapsed().toMillis();
             fullLoads.addAndGet(load.full() ? 1 : 0);
             last = load;
+            refreshIsPending = false;
             lastFailure = null;
             announce();
             return true;

@@ -1,5 +1,6 @@
 package dev.sluice.dimension;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,14 +9,17 @@ import dev.sluice.core.TableSchema;
 import dev.sluice.kudu.KuduFilter;
 import dev.sluice.kudu.NewTable;
 import dev.sluice.testkit.Names;
+import dev.sluice.testkit.TestKudu;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
 import org.apache.flink.util.function.ThrowingRunnable;
 import org.apache.kudu.client.AlterTableOptions;
 import org.apache.kudu.client.KuduException;
 import org.apache.kudu.client.PartialRow;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Every way to read a dimension gives the same rows, whatever happens to its table. */
@@ -70,6 +74,39 @@ class RefreshTest extends DimensionTestBase {
         kudu.client().alterTable(table.table(), new AlterTableOptions().addRangePartition(bound(100), bound(200)));
         write(user(101, "ann"));
         assertThat(joins("101=ann")).isTrue();
+    }
+
+    /** A partitioned join shuffles by the key's type at submission, which has no hash for a value beyond that type. */
+    @Test
+    void aPartitionedJoinFailsWhenItsTableIsRecreatedWithAWiderKey() throws Exception {
+        table = cluster.createIfAbsent(
+                NewTable.of(TableSchema.parse(Names.unique("narrow"), "id:int32:key,name:string")));
+        start(dimension(Placement.PARTITIONED), 2);
+        assertThat(joins("1=?")).isTrue();
+
+        kudu.client().deleteTable(table.table());
+        create(table.table());
+
+        assertThatThrownBy(() -> job.getJobExecutionResult().get(20, SECONDS))
+                .hasStackTraceContaining("submit the job again");
+    }
+
+    @Test
+    @Tag("slow")
+    void aCacheInAFunctionFailsAtItsMaximumAgeThoughItsRefreshStillWaits() throws Exception {
+        try (TestKudu own = TestKudu.start(1)) {
+            use(own);
+            KuduDimension users = KuduDimension.of(cluster.withTimeout(Duration.ofMinutes(5)), table.table())
+                    .refreshEvery(QUICKLY)
+                    .maxAge(Duration.ofSeconds(5))
+                    .build();
+            try (DimensionCache<PackedRow> cache = users.open(new UnregisteredMetricsGroup())) {
+                own.tabletServers().get(0).pause();
+                Thread.sleep(6500);
+
+                assertThatThrownBy(() -> cache.get(1L)).hasMessageContaining("maximum age");
+            }
+        }
     }
 
     @Test
