@@ -56,7 +56,13 @@ public final class KeyReads implements AutoCloseable {
     private TableHandle handleFor(PackedRow key, String name, Tables.Lease client)
             throws IOException, InterruptedException {
         TableHandle table = client.table(name, mustReopen.getAndSet(false) ? Duration.ZERO : MAX_HANDLE_AGE);
-        return table.hasRangesFor(key) ? table : client.reopen(name);
+        if (table.hasRangesFor(key)) {
+            return table;
+        }
+        // The ranges are listed now, since a later list could hold a range whose hashing this handle does not know.
+        TableHandle reopened = client.reopen(name);
+        reopened.listRanges();
+        return reopened;
     }
 
     @Override

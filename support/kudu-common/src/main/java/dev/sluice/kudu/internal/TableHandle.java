@@ -79,11 +79,16 @@ public final class TableHandle {
     }
 
     /** Returns whether every row with these cells falls in a range that the table had, so that no range added since can hold one. */
-    synchronized boolean hasRangesFor(PackedRow cells) throws IOException, InterruptedException {
+    boolean hasRangesFor(PackedRow cells) throws IOException, InterruptedException {
+        return listRanges().holdEveryRowWith(cells);
+    }
+
+    /** Returns the ranges as they were at the first call. */
+    synchronized Ranges listRanges() throws IOException, InterruptedException {
         if (ranges == null) {
             ranges = new Ranges(schema, rangeColumns(), tablets());
         }
-        return ranges.holdEveryRowWith(cells);
+        return ranges;
     }
 
     /** Returns the tablets as the client believes them to be. It learns that one is gone only when it sends a request there. */
