@@ -2,7 +2,14 @@
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
 
-  <groupId>dev.sluice</groupId>
+  <!-- As the parent, the BOM also lends its version properties to each module's module.properties. -->
+  <parent>
+    <groupId>dev.sluice</groupId>
+    <artifactId>sluice-bom</artifactId>
+    <version>0.2.0</version>
+    <relativePath>common/bom/pom.xml</relativePath>
+  </parent>
+
   <artifactId>sluice-parent</artifactId>
   <version>1</version>
   <packaging>pom</packaging>
@@ -15,20 +22,24 @@
   </licenses>
 
   <modules>
-    <module>support/bom</module>
-    <module>support/core</module>
-    <module>support/kudu-common</module>
-    <module>support/testkit</module>
+    <module>common/bom</module>
+    <module>common/version-check</module>
+    <module>common/core</module>
+    <module>common/kudu</module>
+    <module>common/local-flink</module>
+    <module>testkit</module>
     <!-- The longest tests come first, so that the two build threads end together. -->
     <module>kudu-dimension-cache</module>
     <module>kudu-sink</module>
     <module>cdc-parser</module>
     <module>kafka-router-sink</module>
+    <module>kudu-source</module>
     <module>kudu-sql</module>
     <module>examples</module>
-    <module>support/flink-1.20</module>
-    <module>support/benchmarks</module>
-    <module>support/acceptance</module>
+    <module>cli</module>
+    <module>verification/flink-1.20</module>
+    <module>verification/benchmarks</module>
+    <module>verification/acceptance</module>
   </modules>
 
   <properties>
@@ -53,10 +64,19 @@
     <dependencies>
       <dependency>
         <groupId>dev.sluice</groupId>
-        <artifactId>sluice-bom</artifactId>
-        <version>0.1.0</version>
-        <type>pom</type>
-        <scope>import</scope>
+        <artifactId>sluice-examples</artifactId>
+        <version>0.2.0</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.sluice</groupId>
+        <artifactId>sluice-cli</artifactId>
+        <version>0.2.0</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.sluice</groupId>
+        <artifactId>sluice-cli</artifactId>
+        <version>0.2.0</version>
+        <type>test-jar</type>
       </dependency>
       <dependency>
         <groupId>org.junit</groupId>
@@ -203,6 +223,21 @@
 
   <build>
     <directory>${project.basedir}/${build.folder}</directory>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+        <includes>
+          <include>**/module.properties</include>
+        </includes>
+      </resource>
+      <resource>
+        <directory>src/main/resources</directory>
+        <excludes>
+          <exclude>**/module.properties</exclude>
+        </excludes>
+      </resource>
+    </resources>
     <pluginManagement>
       <plugins>
         <plugin>
@@ -388,7 +423,8 @@
               <java>
                 <includes>
                   <include>src/*/java/**/*.java</include>
-                  <include>scripts/**/*.java</include>
+                  <include>verification/consumer/**/*.java</include>
+                  <include>verification/mixed-versions/*.java</include>
                 </includes>
                 <palantirJavaFormat>
                   <version>2.103.0</version>
@@ -435,7 +471,7 @@
               <doclint>all,-missing</doclint>
               <quiet>true</quiet>
               <detectOfflineLinks>false</detectOfflineLinks>
-              <excludePackageNames>*.internal</excludePackageNames>
+              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
               <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
             </configuration>
             <executions>

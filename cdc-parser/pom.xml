@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>cdc-parser</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Reads delimited change feeds into typed changes.</description>
 
   <properties>
@@ -17,6 +17,10 @@
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.sluice</groupId>
+      <artifactId>sluice-version-check</artifactId>
+    </dependency>
     <dependency>
       <groupId>dev.sluice</groupId>
       <artifactId>sluice-core</artifactId>

@@ -9,12 +9,8 @@
   </parent>
 
   <artifactId>sluice-examples</artifactId>
-  <version>0.1.0</version>
-  <description>Complete jobs, and the command line that runs them.</description>
-
-  <properties>
-    <maven.javadoc.skip>true</maven.javadoc.skip>
-  </properties>
+  <version>0.2.0</version>
+  <description>Complete jobs, each of which can be copied into another project.</description>
 
   <dependencies>
     <dependency>
@@ -34,21 +30,8 @@
       <artifactId>kafka-router-sink</artifactId>
     </dependency>
     <dependency>
-      <groupId>dev.sluice</groupId>
-      <artifactId>sluice-testkit</artifactId>
-    </dependency>
-    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-kafka</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>me.tongfei</groupId>
-      <artifactId>progressbar</artifactId>
-      <version>0.10.2</version>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
@@ -60,81 +43,5 @@
       <artifactId>flink-connector-files</artifactId>
       <scope>provided</scope>
     </dependency>
-    <dependency>
-      <groupId>org.apache.logging.log4j</groupId>
-      <artifactId>log4j-slf4j-impl</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.logging.log4j</groupId>
-      <artifactId>log4j-core</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.sluice</groupId>
-      <artifactId>kudu-sql</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-table-api-java-bridge</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-table-planner-loader</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-table-runtime</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-json</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-runtime-web</artifactId>
-      <scope>provided</scope>
-    </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <executions>
-          <execution>
-            <goals>
-              <goal>test-jar</goal>
-            </goals>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
-      </plugin>
-      <plugin>
-        <artifactId>maven-shade-plugin</artifactId>
-        <configuration>
-          <!-- What only the local commands need. -->
-          <artifactSet>
-            <excludes combine.children="append">
-              <exclude>dev.sluice:sluice-testkit</exclude>
-              <exclude>info.picocli:*</exclude>
-              <exclude>me.tongfei:*</exclude>
-              <exclude>org.jline:*</exclude>
-            </excludes>
-          </artifactSet>
-          <transformers combine.children="append">
-            <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-              <mainClass>dev.sluice.examples.Submit</mainClass>
-            </transformer>
-          </transformers>
-        </configuration>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -9,10 +9,14 @@
   </parent>
 
   <artifactId>kafka-router-sink</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Builds Flink's KafkaSink with rules that choose each record's topic.</description>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.sluice</groupId>
+      <artifactId>sluice-version-check</artifactId>
+    </dependency>
     <dependency>
       <groupId>dev.sluice</groupId>
       <artifactId>sluice-core</artifactId>

@@ -9,10 +9,14 @@
   </parent>
 
   <artifactId>kudu-dimension-cache</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Joins a stream to a Kudu table that is held in memory and refreshed on a timer.</description>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.sluice</groupId>
+      <artifactId>sluice-version-check</artifactId>
+    </dependency>
     <dependency>
       <groupId>dev.sluice</groupId>
       <artifactId>sluice-kudu-common</artifactId>

@@ -9,10 +9,14 @@
   </parent>
 
   <artifactId>kudu-sink</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>A Flink Sink V2 writer for Apache Kudu that keeps each key's changes in order.</description>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.sluice</groupId>
+      <artifactId>sluice-version-check</artifactId>
+    </dependency>
     <dependency>
       <groupId>dev.sluice</groupId>
       <artifactId>sluice-kudu-common</artifactId>

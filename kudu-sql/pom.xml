@@ -9,10 +9,14 @@
   </parent>
 
   <artifactId>kudu-sql</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Flink SQL over Kudu: sink, scan, lookup join and catalog, and the format delimited-cdc.</description>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.sluice</groupId>
+      <artifactId>sluice-version-check</artifactId>
+    </dependency>
     <dependency>
       <groupId>dev.sluice</groupId>
       <artifactId>kudu-sink</artifactId>
@@ -24,6 +28,10 @@
     <dependency>
       <groupId>dev.sluice</groupId>
       <artifactId>cdc-parser</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.sluice</groupId>
+      <artifactId>kudu-source</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>

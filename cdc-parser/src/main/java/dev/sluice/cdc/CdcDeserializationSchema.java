@@ -3,11 +3,12 @@ package dev.sluice.cdc;
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.Change;
 import dev.sluice.core.DeadLetter;
+import dev.sluice.core.HookContext;
 import dev.sluice.core.Message;
 import dev.sluice.core.Origin;
 import dev.sluice.core.internal.DeadLetterQueue;
+import dev.sluice.core.internal.UserCode;
 import java.io.IOException;
-import java.util.UUID;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.util.Collector;
@@ -32,12 +33,9 @@ final class CdcDeserializationSchema implements DeserializationSchema<Change> {
 
     @Override
     public void open(InitializationContext context) throws IOException {
-        reader = parser.newReader();
+        reader = new ChangeReader(parser).open(HookContext.of(context.getMetricGroup()));
         reader.reportTo(context.getMetricGroup());
-        // A deserializer is never closed, and a client that closed itself after the job's end could no longer load
-        // classes.
-        context.getUserCodeClassLoader()
-                .registerReleaseHookIfAbsent(UUID.randomUUID().toString(), reader.disconnector());
+        UserCode.closeWithJob(context.getUserCodeClassLoader(), reader.resources());
         deadLetters = parser.badLines.openPerFlush(context.getMetricGroup());
     }
 

@@ -2,6 +2,7 @@ package dev.sluice.cdc;
 
 import dev.sluice.core.Change;
 import dev.sluice.core.DeadLetter;
+import dev.sluice.core.HookContext;
 import dev.sluice.core.Origin;
 import dev.sluice.core.internal.BudgetKeeper;
 import dev.sluice.core.internal.DeadLetterQueue;
@@ -41,7 +42,7 @@ final class CdcFileFormat extends SimpleStreamFormat<Change> {
 
     private synchronized Carried take() {
         Carried taken =
-                idle != null ? idle : new Carried(parser.newReader(), new BudgetKeeper(parser.badLines.budget()));
+                idle != null ? idle : new Carried(new ChangeReader(parser), new BudgetKeeper(parser.badLines.budget()));
         idle = null;
         return taken;
     }
@@ -67,6 +68,7 @@ final class CdcFileFormat extends SimpleStreamFormat<Change> {
         FileReader(Configuration config, FSDataInputStream stream, Carried carried) {
             this.stream = stream;
             this.carried = carried;
+            carried.reader().open(HookContext.withoutFlink());
             parts = new StreamParts(stream, Origin.of(config.getString(CdcFiles.CURRENT_FILE, "")), carried.reader());
             changesBeforeCheckpoint = Long.parseLong(config.getString(CdcFiles.RESTORED_CHANGES, "0"));
         }
@@ -109,12 +111,10 @@ final class CdcFileFormat extends SimpleStreamFormat<Change> {
                 return;
             }
             closed = true;
-            carried.reader().disconnect();
-            giveBack(carried);
-            try (stream) {
-                if (deadLetters != null) {
-                    deadLetters.close();
-                }
+            try (stream;
+                    DeadLetterQueue unused = deadLetters) {
+                carried.reader().close();
+                giveBack(carried);
             }
         }
     }

@@ -2,6 +2,7 @@ package dev.sluice.cdc;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import dev.sluice.cdc.internal.FileNames;
 import dev.sluice.core.Change;
 import dev.sluice.core.DeadLetter;
 import dev.sluice.core.internal.DeadLetterQueue;
@@ -16,6 +17,7 @@ import org.apache.flink.connector.base.source.reader.RecordEmitter;
 import org.apache.flink.connector.base.source.reader.SingleThreadMultiplexSourceReaderBase;
 import org.apache.flink.connector.file.src.FileSourceSplit;
 import org.apache.flink.connector.file.src.FileSourceSplitState;
+import org.apache.flink.util.IOUtils;
 
 /**
  * Emits the changes of one file after another. Files are parsed ahead on another thread, but a dead letter is written only when
@@ -58,7 +60,7 @@ final class CdcFileReader
     @Override
     public void addSplits(List<FileSourceSplit> splits) {
         splits.stream().filter(FolderMemory::isStoredIn).map(FolderMemory::of).forEach(memory -> {
-            reader.knownColumns().restore(memory.columns());
+            reader.restoreKnownColumns(memory.columns());
             latestFiles.putAll(memory.latestFiles());
         });
         splits.stream().filter(split -> !FolderMemory.isStoredIn(split)).forEach(this::begin);
@@ -100,7 +102,7 @@ final class CdcFileReader
     public List<FileSourceSplit> snapshotState(long checkpoint) {
         flushDeadLetters();
         List<FileSourceSplit> splits = new ArrayList<>(super.snapshotState(checkpoint));
-        splits.add(new FolderMemory(reader.knownColumns().snapshot(), latestFiles).toSplit());
+        splits.add(new FolderMemory(reader.knownColumns(), latestFiles).toSplit());
         return splits;
     }
 
@@ -124,12 +126,8 @@ final class CdcFileReader
 
     @Override
     public void close() throws Exception {
-        // The first call ends the fetcher's wait through an outage, and the second closes what it has opened since.
+        // This ends the fetcher's wait through an outage, so that it can be stopped.
         reader.disconnect();
-        try (deadLetters) {
-            super.close();
-        } finally {
-            reader.disconnect();
-        }
+        IOUtils.closeAll(super::close, reader, deadLetters);
     }
 }

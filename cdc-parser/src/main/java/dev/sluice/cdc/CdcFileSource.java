@@ -1,6 +1,8 @@
 package dev.sluice.cdc;
 
 import dev.sluice.core.Change;
+import dev.sluice.core.HookContext;
+import dev.sluice.core.internal.DeadLetterQueue;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -64,7 +66,9 @@ final class CdcFileSource extends AbstractFileSource<Change, FileSourceSplit> {
     @Override
     public SourceReader<Change, FileSourceSplit> createReader(SourceReaderContext context) {
         try {
-            return new CdcFileReader(parser.newReader(), parser.badLines.open(context.metricGroup()), context);
+            DeadLetterQueue deadLetters = parser.badLines.open(context.metricGroup());
+            return new CdcFileReader(
+                    new ChangeReader(parser).open(HookContext.of(context.metricGroup())), deadLetters, context);
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot open the dead-letter destination", e);
         }

@@ -1,11 +1,13 @@
 package dev.sluice.cdc;
 
+import dev.sluice.cdc.internal.FileNames;
 import dev.sluice.core.Change;
 import dev.sluice.core.internal.Checks;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.configuration.Configuration;
@@ -20,6 +22,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
 /** Reads change files one after another, in the {@link #ORDER} in which they were written. Needs {@code flink-connector-files}. */
+@PublicEvolving
 public final class CdcFiles {
     /**
      * Orders paths as their files are read: a DMS full load, then DMS change files by their time, then other files by path. In

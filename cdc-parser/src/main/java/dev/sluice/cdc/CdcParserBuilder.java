@@ -2,27 +2,37 @@ package dev.sluice.cdc;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import dev.sluice.cdc.internal.TableRules;
+import dev.sluice.cdc.internal.delimited.DelimitedFormat;
+import dev.sluice.cdc.internal.delimited.LineLayout;
+import dev.sluice.cdc.internal.delimited.Syntax;
 import dev.sluice.core.DeadLetterDestination;
 import dev.sluice.core.ErrorBudget;
 import dev.sluice.core.SchemaProvider;
 import dev.sluice.core.TableSchema;
 import dev.sluice.core.internal.Checks;
 import dev.sluice.core.internal.DeadLetterQueue;
+import dev.sluice.core.options.DeadLetterOptions;
 import java.nio.charset.Charset;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.configuration.ReadableConfig;
 import org.jspecify.annotations.Nullable;
 
 /** Configures a {@link CdcParser}. */
-public final class CdcParserBuilder {
+@PublicEvolving
+public final class CdcParserBuilder extends TableSettings<CdcParserBuilder> {
     private String delimiter = "|";
     private int quote = Syntax.NO_QUOTE;
     private boolean backslashEscapes;
@@ -34,9 +44,6 @@ public final class CdcParserBuilder {
     private String fields = "op,columns";
     private int skipFields;
     private int skipTrailingFields;
-    private List<String> columns = List.of();
-    private int optionalColumns;
-    private boolean acceptNewColumns;
     private boolean header;
     private int skipLines;
     private List<String> skipColumns = List.of();
@@ -49,25 +56,27 @@ public final class CdcParserBuilder {
             List.of("D"),
             LineKind.TRUNCATE,
             List.of("T")));
-    private TruncatePolicy truncates = TruncatePolicy.FAIL;
-    private TombstonePolicy tombstones = TombstonePolicy.FAIL;
-
-    private ZoneId zone = ZoneOffset.UTC;
-    private boolean hexBinary;
-    private boolean zeroDatesAreNull;
-    private boolean cutFractions;
-    private final Map<String, String> patterns = new HashMap<>();
+    private TruncatePolicy truncates = CdcOptions.TRUNCATES.defaultValue();
+    private TombstonePolicy tombstones = CdcOptions.TOMBSTONES.defaultValue();
 
     private @Nullable SchemaProvider schemas;
     private @Nullable String table;
     private final Map<String, String> tableNames = new LinkedHashMap<>();
     private @Nullable Pattern includedTables;
 
-    private ChangeHooks hooks = new ChangeHooks();
+    private final ListMultimap<String, Consumer<TableSettings<?>>> settingsByTable = LinkedListMultimap.create();
+
+    private @Nullable ChangeHooks hooks;
     private DeadLetterQueue.Policy badLines = DeadLetterQueue.Policy.FAIL;
     private @Nullable String uid;
 
     CdcParserBuilder() {}
+
+    /** Applies the {@link CdcOptions} and {@link DeadLetterOptions} that are given, the dialect first, and leaves the rest as it is. */
+    public CdcParserBuilder configure(ReadableConfig config) {
+        ParserConfiguration.apply(config, this);
+        return this;
+    }
 
     /** Sets the literal text between fields, of any length. */
     public CdcParserBuilder delimiter(String text) {
@@ -139,27 +148,6 @@ public final class CdcParserBuilder {
         return this;
     }
 
-    /** Names the feed's columns when they are not the table's, in its order. {@code -} skips one. */
-    public CdcParserBuilder columns(String... names) {
-        columns = List.of(names);
-        return this;
-    }
-
-    /** Lets lines lack up to this many of the last columns, as those do that were written before the columns were added. */
-    public CdcParserBuilder optionalColumns(int count) {
-        optionalColumns = count;
-        return this;
-    }
-
-    /**
-     * Sets whether a line with more fields is taken to end in the columns that the table has gained since the job first ran. Allow
-     * this only if the source always adds its columns last, since the parser cannot tell.
-     */
-    public CdcParserBuilder acceptNewColumns(boolean accept) {
-        acceptNewColumns = accept;
-        return this;
-    }
-
     /** Skips this many lines, such as a title, at the start of each message or file. Blank lines count. */
     public CdcParserBuilder skipLines(int count) {
         skipLines = count;
@@ -195,39 +183,6 @@ public final class CdcParserBuilder {
         return this;
     }
 
-    /** Sets whether MySQL's {@code 0000-00-00} is read as null, instead of being refused. */
-    public CdcParserBuilder zeroDatesAreNull(boolean areNull) {
-        zeroDatesAreNull = areNull;
-        return this;
-    }
-
-    /** Sets whether a time that is finer than Kudu's microsecond is cut to it, instead of being refused. */
-    public CdcParserBuilder cutFractions(boolean cut) {
-        cutFractions = cut;
-        return this;
-    }
-
-    /** Sets the zone of times that carry no offset. The default is UTC. */
-    public CdcParserBuilder timeZone(ZoneId timeZone) {
-        zone = timeZone;
-        return this;
-    }
-
-    /** Sets whether binary cells are hexadecimal instead of base64. */
-    public CdcParserBuilder hexBinary(boolean hex) {
-        hexBinary = hex;
-        return this;
-    }
-
-    /**
-     * Reads a date or timestamp column with a {@link DateTimeFormatter} pattern, or a numeric one with a {@link
-     * java.text.DecimalFormat} pattern. Names are English, unless a language tag follows, as in {@code #,##0.00@de}. A count since 1970 has the pattern {@code epoch-days}, {@code epoch-seconds}, {@code epoch-millis}, {@code epoch-micros} or {@code epoch-nanos}.
-     */
-    public CdcParserBuilder pattern(String column, String pattern) {
-        patterns.put(column, pattern);
-        return this;
-    }
-
     /** Declares the one table of the feed. */
     public CdcParserBuilder schema(TableSchema schema) {
         return table(schema.table()).schemas(SchemaProvider.of(schema));
@@ -256,19 +211,24 @@ public final class CdcParserBuilder {
         return this;
     }
 
+    /** Changes settings for the lines of one target table, as in {@code forTable("items", items -> items.optionalColumns(1))}. */
+    public CdcParserBuilder forTable(String target, Consumer<TableSettings<?>> changes) {
+        settingsByTable.put(target, changes);
+        return this;
+    }
+
     public CdcParserBuilder hooks(ChangeHooks changeHooks) {
         hooks = Checks.serializable("The hooks", changeHooks);
         return this;
     }
 
-    /** Sets bad lines aside instead of failing the job, within the error budget. */
+    /** Sets bad lines aside instead of failing the job, within {@link ErrorBudget#DEFAULT}. */
     public CdcParserBuilder deadLetters(DeadLetterDestination destination) {
-        badLines = DeadLetterQueue.Policy.of(destination, badLines.budget());
-        return this;
+        return deadLetters(destination, ErrorBudget.DEFAULT);
     }
 
-    public CdcParserBuilder errorBudget(ErrorBudget budget) {
-        badLines = new DeadLetterQueue.Policy(badLines.destination(), budget);
+    public CdcParserBuilder deadLetters(DeadLetterDestination destination, ErrorBudget budget) {
+        badLines = DeadLetterQueue.Policy.of(destination, budget);
         return this;
     }
 
@@ -278,32 +238,12 @@ public final class CdcParserBuilder {
         return this;
     }
 
-    /** Returns whether the fields include the table, so that {@link #table} is not needed. */
-    public boolean linesNameTheirTable() {
-        return layout().has(LineLayout.Role.TABLE);
-    }
-
-    /** Returns whether the fields include the operation, without which every line is an insert. */
-    public boolean linesNameTheirOperation() {
-        return layout().has(LineLayout.Role.OP);
-    }
-
-    private LineLayout layout() {
-        return new LineLayout(
-                LineLayout.partsOf(fields, skipFields, skipTrailingFields),
-                columns,
-                optionalColumns,
-                acceptNewColumns,
-                header,
-                skipLines,
-                skipColumns,
-                LineLayout.kindsOf(codes),
-                truncates,
-                tombstones);
-    }
-
     /** Checks the settings, and reads the schemas of the tables named so far. Those fix the columns' order for the job's life. */
     public CdcParser build() {
+        return build(false);
+    }
+
+    CdcParser build(boolean loneOldImagesAreBad) {
         if (schemas == null) {
             throw new IllegalArgumentException(
                     "The parser does not know the columns; call schema(...) or schemas(...)");
@@ -316,15 +256,56 @@ public final class CdcParserBuilder {
                 missingMarker,
                 charset.name(),
                 maxLineBytes);
-        LineLayout layout = layout();
+        DelimitedFormat.TableFormat usual = formatOf(this);
+        boolean linesNameTheirTable = usual.layout().has(LineLayout.Role.TABLE);
         checkArgument(
-                skipColumns.isEmpty() || (header && columns.isEmpty()),
-                "Skipping columns by name needs a header that names them; among listed columns, write - for one to skip");
-        ValueFormats values = new ValueFormats(zone, hexBinary, Map.copyOf(patterns), zeroDatesAreNull, cutFractions);
-        TableRules tables = TableRules.of(layout, schemas, table, tableNames, includedTables);
-        if (!layout.has(LineLayout.Role.TABLE)) {
-            tables.pinned().values().forEach(schema -> patterns.keySet().forEach(schema::indexOf));
+                linesNameTheirTable || settingsByTable.isEmpty(),
+                "Settings for one table need lines that name their table; give them for the whole feed instead");
+        TableRules tables = TableRules.of(
+                linesNameTheirTable, schemas, table, tableNames, includedTables, settingsByTable.keySet());
+        if (!linesNameTheirTable) {
+            tables.pinned()
+                    .values()
+                    .forEach(schema -> usual.values().patterns().keySet().forEach(schema::indexOf));
         }
-        return new CdcParser(syntax, layout, values, tables, hooks, badLines, uid);
+        Map<String, DelimitedFormat.TableFormat> byTable = Maps.toMap(
+                settingsByTable.keySet(),
+                target -> ownFormatOf(requireNonNull(tables.pinned().get(target))));
+        return new CdcParser(
+                new DelimitedFormat(syntax, usual, byTable, loneOldImagesAreBad),
+                tables,
+                truncates,
+                tombstones,
+                hooks,
+                badLines,
+                uid);
+    }
+
+    private DelimitedFormat.TableFormat ownFormatOf(TableSchema target) {
+        TableSettings<?> own = copy();
+        settingsByTable.get(target.table()).forEach(changes -> changes.accept(own));
+        // A pattern for the whole feed may name a column that only other tables have.
+        Sets.difference(own.values().patterns().keySet(), values().patterns().keySet())
+                .forEach(target::indexOf);
+        return formatOf(own);
+    }
+
+    private DelimitedFormat.TableFormat formatOf(TableSettings<?> settings) {
+        checkArgument(
+                skipColumns.isEmpty() || (header && settings.columns.isEmpty()),
+                "Skipping columns by name needs a header that names them; among listed columns, write - for one to skip");
+        return new DelimitedFormat.TableFormat(layoutFor(settings), settings.values());
+    }
+
+    LineLayout layoutFor(TableSettings<?> settings) {
+        return new LineLayout(
+                LineLayout.partsOf(fields, skipFields, skipTrailingFields),
+                settings.columns,
+                settings.optionalColumns,
+                settings.acceptNewColumns,
+                header,
+                skipLines,
+                skipColumns,
+                LineLayout.kindsOf(codes));
     }
 }

@@ -1,5 +1,6 @@
 package dev.sluice.cdc;
 
+import dev.sluice.cdc.internal.FileNames;
 import java.io.IOException;
 import java.util.List;
 import org.apache.flink.connector.file.src.FileSourceSplit;

@@ -1,6 +1,9 @@
 package dev.sluice.cdc;
 
+import org.apache.flink.annotation.PublicEvolving;
+
 /** The settings of a known feed. Each is only a start: any of them can be changed on the builder. */
+@PublicEvolving
 public enum Dialect {
     /** The operation and then the columns, between bars, with no quoting. {@code \N} is null. */
     PLAIN,

@@ -71,8 +71,9 @@ final class FileFetcher implements SplitReader<FileFetcher.Item, FileSourceSplit
     }
 
     private void add(Object content, List<Item> items) {
-        numberInLine = reader.lineNumber() == line ? numberInLine + 1 : 1;
-        line = reader.lineNumber();
+        long current = reader.position().line();
+        numberInLine = current == line ? numberInLine + 1 : 1;
+        line = current;
         // Flink's own reader, which 0.1.0 used, stores no line but the number of changes.
         boolean isNew = restored.getOffset() == CheckpointedPosition.NO_OFFSET
                 ? changes >= restored.getRecordsAfterOffset()

@@ -1,5 +1,6 @@
 package dev.sluice.cdc;
 
+import dev.sluice.cdc.internal.FileNames;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

@@ -1,11 +1,17 @@
 package dev.sluice.cdc;
 
 import dev.sluice.core.Message;
+import dev.sluice.core.internal.Parsers;
+import dev.sluice.core.options.KafkaOptions;
+import dev.sluice.core.options.Options;
+import dev.sluice.versions.VersionCheck;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.connector.kafka.source.KafkaSource;
 import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
 import org.apache.flink.streaming.api.datastream.DataStreamSource;
@@ -19,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A source starts from its group's offsets or else the earliest, commits offsets on checkpoints, and reads only committed
  * transactions. If messages were deleted before it read them, it fails, unless {@code auto.offset.reset} is {@code earliest}.
  */
+@PublicEvolving
 public final class KafkaMessages {
     private final List<String> topics;
     private final Map<String, String> properties = new HashMap<>();
@@ -33,7 +40,26 @@ public final class KafkaMessages {
     }
 
     public static KafkaMessages of(String servers, String group, String... topics) {
+        VersionCheck.run();
         return new KafkaMessages(servers, group, List.of(topics));
+    }
+
+    /** Starts from the servers, group and topics that the options name, and {@link #configure configures} the rest. */
+    public static KafkaMessages from(ReadableConfig config) {
+        VersionCheck.run();
+        return of(
+                        Options.get(config, KafkaOptions.SERVERS),
+                        Options.get(config, KafkaMessageOptions.GROUP),
+                        Options.convert(config, KafkaMessageOptions.TOPIC, Parsers::array))
+                .configure(config);
+    }
+
+    /** Applies the client's settings, the former group and whether to stop at the end, where they are given. */
+    public KafkaMessages configure(ReadableConfig config) {
+        Options.applyEach(config, KafkaOptions.CLIENT, this::set);
+        Options.apply(config, KafkaMessageOptions.FORMER_GROUP, this::formerGroup);
+        Options.applyIfTrue(config, KafkaMessageOptions.STOP_AT_END, this::stopAtEnd);
+        return this;
     }
 
     /** Returns Flink's own builder with these defaults, for what else it offers. Bound a source with {@link #stopAtEnd} instead, since Flink's never ends once it is restored. */

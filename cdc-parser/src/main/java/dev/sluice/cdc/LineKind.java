@@ -1,6 +1,9 @@
 package dev.sluice.cdc;
 
+import org.apache.flink.annotation.PublicEvolving;
+
 /** What a line's operation code says. */
+@PublicEvolving
 public enum LineKind {
     INSERT,
     /** Becomes an upsert if the line has every cell, and otherwise an update of a row that exists. */

@@ -6,6 +6,8 @@ import com.google.common.collect.ImmutableMap;
 import dev.sluice.core.Change;
 import dev.sluice.core.DeadLetter;
 import dev.sluice.core.DeadLetterDestination;
+import dev.sluice.core.ErrorBudget;
+import dev.sluice.core.HookContext;
 import dev.sluice.core.Message;
 import dev.sluice.core.SluiceTypes;
 import dev.sluice.core.internal.DeadLetterQueue;
@@ -21,42 +23,44 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.TimestampedCollector;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
-/** Parses messages in a job, makes dead letters durable before each checkpoint, and stores the {@link KnownColumns} in it. */
+/** Parses messages in a job, makes dead letters durable before each checkpoint, and stores the columns that each table's lines hold in it. */
 final class ParseOperator extends AbstractStreamOperator<Change> implements OneInputStreamOperator<Message, Change> {
     static final OutputTag<DeadLetter> DEAD_LETTERS = new OutputTag<>("sluice-dead-letters", SluiceTypes.deadLetters());
     private static final long serialVersionUID = 1L;
     private static final long FLUSH_MILLIS = 1000;
 
     private final CdcParser parser;
-    private final boolean sideOutput;
+    /** Set if bad lines go to the side output. */
+    private final @Nullable ErrorBudget sideOutputBudget;
+
     private transient ChangeReader reader;
     private transient BroadcastState<String, List<String>> knownColumns;
     private transient TimestampedCollector<Change> changes;
     private transient @Nullable DeadLetterQueue deadLetters;
 
     @SuppressWarnings("NullAway.Init") // initializeState and open set the rest.
-    ParseOperator(CdcParser parser, boolean sideOutput) {
+    ParseOperator(CdcParser parser, @Nullable ErrorBudget sideOutputBudget) {
         this.parser = parser;
-        this.sideOutput = sideOutput;
+        this.sideOutputBudget = sideOutputBudget;
     }
 
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
-        reader = parser.newReader();
-        // Union state would be whole after a rescale, but Flink takes no checkpoint of it once some subtasks have
-        // ended.
+        reader = new ChangeReader(parser);
+        // Flink takes no checkpoint of union state once some subtasks have ended, so this is broadcast state.
         knownColumns = context.getOperatorStateStore()
                 .getBroadcastState(new MapStateDescriptor<>("known-columns-1", Types.STRING, Types.LIST(Types.STRING)));
-        reader.knownColumns().restore(ImmutableMap.copyOf(knownColumns.immutableEntries()));
+        reader.restoreKnownColumns(ImmutableMap.copyOf(knownColumns.immutableEntries()));
     }
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
         knownColumns.clear();
-        knownColumns.putAll(reader.knownColumns().snapshot());
+        knownColumns.putAll(reader.knownColumns());
     }
 
     @Override
@@ -64,11 +68,11 @@ final class ParseOperator extends AbstractStreamOperator<Change> implements OneI
     public void open() throws IOException {
         Streams.checkInputIsNotSpread(this);
         changes = new TimestampedCollector<>(output);
-        deadLetters = (sideOutput
-                        ? new DeadLetterQueue.Policy(this::openSideOutput, parser.badLines.budget())
+        deadLetters = (sideOutputBudget != null
+                        ? new DeadLetterQueue.Policy(this::openSideOutput, sideOutputBudget)
                         : parser.badLines)
                 .open(getMetricGroup());
-        reader.reportTo(getMetricGroup());
+        reader.open(HookContext.of(getRuntimeContext())).reportTo(getMetricGroup());
         getProcessingTimeService().scheduleWithFixedDelay(time -> finish(), FLUSH_MILLIS, FLUSH_MILLIS);
     }
 
@@ -102,12 +106,6 @@ final class ParseOperator extends AbstractStreamOperator<Change> implements OneI
 
     @Override
     public void close() throws Exception {
-        super.close();
-        if (reader != null) {
-            reader.disconnect();
-        }
-        if (deadLetters != null) {
-            deadLetters.close();
-        }
+        IOUtils.closeAll(super::close, reader, deadLetters);
     }
 }

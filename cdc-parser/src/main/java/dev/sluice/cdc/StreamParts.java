@@ -1,5 +1,7 @@
 package dev.sluice.cdc;
 
+import dev.sluice.cdc.internal.FileNames;
+import dev.sluice.cdc.internal.Format;
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.Change;
 import dev.sluice.core.DeadLetter;
@@ -17,7 +19,7 @@ final class StreamParts {
     private final InputStream stream;
     private final ChangeReader reader;
     private final String source;
-    private final Syntax syntax;
+    private final Format format;
     private byte[] buffer = new byte[PART_BYTES];
     private int size;
     private boolean ended;
@@ -26,7 +28,7 @@ final class StreamParts {
         this.stream = stream;
         this.reader = reader;
         source = origin.source();
-        syntax = reader.syntax();
+        format = reader.format();
         reader.begin(origin);
     }
 
@@ -36,7 +38,7 @@ final class StreamParts {
 
     void readNext(Consumer<Change> out, Consumer<DeadLetter> badLines) throws IOException {
         if (FileNames.isTicdcSchema(source)) {
-            reader.readTicdcSchema(stream.readNBytes(syntax.lineLimit()), badLines);
+            reader.readTicdcSchema(stream.readNBytes(format.lineLimit()), badLines);
             ended = true;
             return;
         }
@@ -49,9 +51,9 @@ final class StreamParts {
         int used = reader.readPart(buffer, whole, ended, out, badLines);
         size -= used;
         System.arraycopy(buffer, used, buffer, 0, size);
-        if (size - "\r\n".length() > syntax.lineLimit()) {
+        if (size - "\r\n".length() > format.lineLimit()) {
             // Not a dead letter, which would have to hold all of the line.
-            throw new BadInputException(reader.position().locate(syntax.lineIsTooLong()));
+            throw new BadInputException(reader.position().locate(format.lineIsTooLong()));
         }
         if (size > buffer.length / 2) {
             grow();
@@ -59,7 +61,7 @@ final class StreamParts {
     }
 
     private void grow() {
-        long length = Math.min(2L * buffer.length, (long) syntax.lineLimit() + PART_BYTES);
+        long length = Math.min(2L * buffer.length, (long) format.lineLimit() + PART_BYTES);
         try {
             buffer = Arrays.copyOf(buffer, (int) Math.min(length, LARGEST_ARRAY));
         } catch (OutOfMemoryError e) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.gson.Gson;
 import com.google.gson.JsonParseException;
 import com.google.gson.annotations.SerializedName;
+import dev.sluice.cdc.internal.TableRules;
 import dev.sluice.core.BadInputException;
 import java.util.Optional;
 import java.util.regex.Pattern;

@@ -1,6 +1,9 @@
 package dev.sluice.cdc;
 
+import org.apache.flink.annotation.PublicEvolving;
+
 /** What to do with a Kafka message that has no value. */
+@PublicEvolving
 public enum TombstonePolicy {
     /** Fails the job, even with dead letters, so that the user chooses one of the others. This is the default. */
     FAIL,

@@ -19,7 +19,7 @@ class DmsLoadTest {
         CdcParserBuilder parser = Reading.with(CdcParser.dialect(Dialect.AWS_DMS), settings)
                 .schemas(SchemaProvider.of(TableSchema.parse("item", "id:string:key,name:string")));
         Reading reading = new Reading(new ArrayList<>(), new ArrayList<>());
-        (parser.linesNameTheirTable() ? parser : parser.table("item"))
+        (ParserInternals.linesNameTheirTable(parser) ? parser : parser.table("item"))
                 .build()
                 .newReader()
                 .read(

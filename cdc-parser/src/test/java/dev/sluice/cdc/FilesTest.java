@@ -179,7 +179,7 @@ class FilesTest {
         assertThat(read(parser, usersOwn)).hasSize(20);
         assertThat(schemas.lookups()).isOne();
         assertThat(letters.read()).hasSize(20);
-        assertThatThrownBy(() -> read(parser.errorBudget(new ErrorBudget(10, Duration.ofHours(1))), usersOwn))
+        assertThatThrownBy(() -> read(parser.deadLetters(letters, new ErrorBudget(10, Duration.ofHours(1))), usersOwn))
                 .hasStackTraceContaining("error budget of 10");
     }
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sluice.core.Change;
 import dev.sluice.core.DeadLetter;
 import dev.sluice.core.DeadLetterFolder;
+import dev.sluice.core.HookContext;
 import dev.sluice.core.Message;
 import dev.sluice.core.Operation;
 import dev.sluice.core.Origin;
@@ -46,7 +47,7 @@ class InterfacesTest {
         private transient Locale locale;
 
         @Override
-        protected void open() {
+        protected void onOpen(HookContext context) {
             locale = Locale.ROOT;
         }
 

@@ -13,7 +13,9 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.flink.configuration.Configuration;
 
 /** What a parser made of some input. */
 record Reading(List<Change> changes, List<DeadLetter> bad) {
@@ -46,11 +48,8 @@ record Reading(List<Change> changes, List<DeadLetter> bad) {
     static CdcParserBuilder with(CdcParserBuilder parser, String... settings) {
         for (String setting : settings) {
             String name = setting.substring(0, setting.indexOf('='));
-            CdcOption option = CdcOption.ALL.stream()
-                    .filter(each -> each.memberOf(name).isPresent())
-                    .findFirst()
-                    .orElseThrow(() -> new IllegalArgumentException("There is no setting " + name));
-            option.action().apply(parser, option.memberOf(name).orElseThrow(), setting.substring(name.length() + 1));
+            assertThat(CdcOptions.ALL).anyMatch(option -> ("cdc." + name + ".").startsWith(option.key() + "."));
+            parser.configure(Configuration.fromMap(Map.of("cdc." + name, setting.substring(name.length() + 1))));
         }
         return parser;
     }

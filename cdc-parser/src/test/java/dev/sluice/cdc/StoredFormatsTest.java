@@ -2,6 +2,7 @@ package dev.sluice.cdc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.cdc.internal.FileNames;
 import com.google.common.io.Resources;
 import dev.sluice.core.Change;
 import dev.sluice.core.Message;

@@ -1,7 +1,11 @@
 package dev.sluice.examples;
 
+import static org.apache.flink.configuration.ConfigOptions.key;
+
+import dev.sluice.cdc.CdcOptions;
 import dev.sluice.cdc.CdcParser;
 import dev.sluice.cdc.CdcParserBuilder;
+import dev.sluice.cdc.KafkaMessages;
 import dev.sluice.cdc.TombstonePolicy;
 import dev.sluice.core.Change;
 import dev.sluice.core.Operation;
@@ -9,147 +13,109 @@ import dev.sluice.core.PackedRow;
 import dev.sluice.core.RowBuilder;
 import dev.sluice.core.SluiceTypes;
 import dev.sluice.core.TableSchema;
-import dev.sluice.core.internal.Parsers;
+import dev.sluice.core.options.Options;
+import dev.sluice.core.options.RenamedOptions;
+import dev.sluice.core.options.SettingsFile;
+import dev.sluice.dimension.DimensionOptions;
 import dev.sluice.dimension.KuduDimension;
-import dev.sluice.dimension.Placement;
-import dev.sluice.examples.settings.Setting;
-import dev.sluice.examples.settings.Settings;
-import dev.sluice.examples.settings.WrongSetting;
 import dev.sluice.kudu.KuduCluster;
 import dev.sluice.sink.KuduSink;
-import java.time.Duration;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.JoinFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.typeutils.ResultTypeQueryable;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
 /** Joins delimited events from Kafka to a Kudu table, and upserts the results into another. */
-public final class Enrich implements KuduJob {
-    private static final Setting<String> RESULT_TABLE =
-            Setting.of("kudu.table", "user_events", "The result table, which gives the events' types.");
-    private static final Setting<List<String>> EVENT_COLUMNS = Setting.of(
-                    "enrich.event-columns",
-                    "user_id,event_time,event_content",
-                    "The fields of an event, as columns of the result table.")
-            .as(Parsers::list);
-    private static final Setting<String> DELIMITER = Setting.of(
-                    "enrich.delimiter", ",", "The text between an event's fields, which may be quoted.")
-            .as(Parsers::typed);
-    private static final Setting<List<String>> KEY = Setting.of(
-                    "enrich.key", "user_id", "The event's columns to join on.")
-            .as(Parsers::list);
-    private static final Setting<String> TABLE = Setting.of("enrich.table", "user_dim", "The dimension table.");
-    private static final Setting<List<String>> TABLE_KEY = Setting.of(
-                    "enrich.table-key", "The dimension's columns to join on; by default its primary key.")
-            .as(Parsers::list);
-    private static final Setting<List<String>> COLUMNS = Setting.of(
-                    "enrich.columns", "user_name,user_level", "The dimension's columns to copy into the result.")
-            .as(Parsers::list);
-    private static final Setting<String> UNKNOWN =
-            Setting.of("enrich.unknown", "unknown", "What text columns get when no row matches; others get null.");
-    private static final Setting<Placement> PLACEMENT = Setting.of(
-                    "enrich.placement", "shared", "Where the dimension is held: shared, broadcast or partitioned.")
-            .as(Parsers.oneOf(Placement.class));
-    private static final Setting<Duration> INTERVAL = Setting.of(
-                    "enrich.refresh-interval", "10 min", "The time between refreshes of the dimension.")
-            .as(Parsers::duration);
+public final class Enrich {
+    public static final ConfigOption<String> RESULT_TABLE = key("kudu.table")
+            .stringType()
+            .defaultValue("user_events")
+            .withDescription("The result table, which gives the events' types.");
+    public static final ConfigOption<String> EVENT_COLUMNS = key("enrich.event-columns")
+            .stringType()
+            .defaultValue("user_id,event_time,event_content")
+            .withDescription("The fields of an event, as columns of the result table.");
+    public static final ConfigOption<String> DELIMITER = key("enrich.delimiter")
+            .stringType()
+            .defaultValue(",")
+            .withDescription("The text between an event's fields, which may be quoted.");
+    public static final ConfigOption<String> KEY =
+            key("enrich.key").stringType().defaultValue("user_id").withDescription("The event's columns to join on.");
+    public static final ConfigOption<String> TABLE =
+            key("enrich.table").stringType().defaultValue("user_dim").withDescription("The dimension table.");
+    public static final ConfigOption<String> COLUMNS = key("enrich.columns")
+            .stringType()
+            .defaultValue("user_name,user_level")
+            .withDescription("The dimension's columns to copy into the result.");
+    public static final ConfigOption<String> UNKNOWN = key("enrich.unknown")
+            .stringType()
+            .defaultValue("unknown")
+            .withDescription("What text columns get when no row matches; others get null.");
 
-    @Override
-    public String name() {
-        return "enrich";
+    /** The dimension's options, as {@code enrich.refresh-interval} and so on. */
+    public static final RenamedOptions DIMENSION = RenamedOptions.of(
+            Stream.concat(DimensionOptions.FOR_JOINING.stream(), DimensionOptions.FOR_LOADING.stream())
+                    .toList(),
+            "dimension.",
+            "enrich.");
+
+    private Enrich() {}
+
+    /** Runs the job with the settings in the properties file that the argument names. */
+    public static void main(String[] arguments) throws Exception {
+        StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment();
+        env.enableCheckpointing(10_000);
+        define(env, SettingsFile.read(Path.of(arguments[0])));
+        env.execute("enrich");
     }
 
-    @Override
-    public List<Setting<?>> ownSettings() {
-        return Setting.concat(
-                KafkaInput.SETTINGS,
-                KuduOutput.SETTINGS,
-                DeadLetters.SETTINGS,
-                List.of(
-                        RESULT_TABLE,
-                        EVENT_COLUMNS,
-                        DELIMITER,
-                        KEY,
-                        TABLE,
-                        TABLE_KEY,
-                        COLUMNS,
-                        UNKNOWN,
-                        PLACEMENT,
-                        INTERVAL));
+    public static void define(StreamExecutionEnvironment env, ReadableConfig settings) {
+        DataStream<Change> events = parser(settings)
+                .build()
+                .parse(KafkaMessages.from(settings).read(env).uid("kafka-source"));
+        join(events, settings)
+                .sinkTo(KuduSink.forChanges(KuduCluster.from(settings))
+                        .configure(settings)
+                        .build())
+                .name("Kudu")
+                .uid("kudu-sink");
     }
 
-    @Override
-    public void check(Checkup checkup) {
-        KafkaInput.check(checkup);
-        DeadLetters.check(checkup);
-        Optional<TableSchema> results = KuduOutput.check(checkup, RESULT_TABLE);
-        List.of(EVENT_COLUMNS, KEY, COLUMNS).forEach(names -> checkup.columns(results, names));
-        Optional<TableSchema> dimension = checkup.value(TABLE).flatMap(checkup::table);
-        List.of(TABLE_KEY, COLUMNS).forEach(names -> checkup.columns(dimension, names));
-        checkup.mode(PLACEMENT);
-        checkup.verify(() -> {
-            if (checkup.settings.get(PLACEMENT) == Placement.BROADCAST
-                    && checkup.settings.get(KafkaInput.STOP_AT_END)) {
-                throw new WrongSetting(
-                        "A broadcast dimension never ends, so kafka.stop-at-end cannot stop the job; use another placement");
-            }
-        });
-    }
-
-    @Override
-    public List<String> outputs(Settings settings) {
-        return List.of(settings.get(RESULT_TABLE), KuduOutput.clusterId(settings));
-    }
-
-    @Override
-    public void define(StreamExecutionEnvironment env, Settings settings) {
-        DataStream<Change> events =
-                DeadLetters.applyTo(parser(settings), settings).build().parse(KafkaInput.read(env, this, settings));
-        KuduOutput.write(process(events, settings), KuduSink.forChanges(KuduOutput.cluster(settings)), settings);
-    }
-
-    @Override
-    public CdcParserBuilder parser(Settings settings) {
-        return CdcParser.delimited(settings.get(DELIMITER))
+    public static CdcParserBuilder parser(ReadableConfig settings) {
+        return CdcParser.from(new Configuration().set(CdcOptions.DELIMITER, settings.get(DELIMITER)))
                 .quote('"')
                 .fields("columns")
+                .columns(Options.list(settings, EVENT_COLUMNS).toArray(String[]::new))
                 // An event is never deleted, so a tombstone stands for nothing.
                 .tombstones(TombstonePolicy.SKIP)
-                .columns(settings.get(EVENT_COLUMNS).toArray(String[]::new))
-                .schemas(KuduOutput.cluster(settings).schemas())
+                .configure(settings)
+                .schemas(KuduCluster.from(settings).schemas())
                 .table(settings.get(RESULT_TABLE))
                 .uid("event-parser");
     }
 
-    @Override
-    public boolean processes() {
-        return true;
-    }
-
-    @Override
-    public DataStream<Change> process(DataStream<Change> events, Settings settings) {
-        KuduCluster kudu = KuduOutput.cluster(settings);
-        List<String> copied = settings.get(COLUMNS);
+    /** Returns a row of the result table for each event and each of its dimension rows. */
+    public static DataStream<Change> join(DataStream<Change> events, ReadableConfig settings) {
+        KuduCluster kudu = KuduCluster.from(settings);
+        List<String> copied = Options.list(settings, COLUMNS);
         KuduDimension dimension = KuduDimension.of(kudu, settings.get(TABLE))
                 .columns(copied.toArray(String[]::new))
-                .keyedBy(settings.find(TABLE_KEY)
-                        .map(names -> names.toArray(String[]::new))
-                        .orElse(new String[0]))
-                .placement(settings.get(PLACEMENT))
-                .refreshEvery(settings.get(INTERVAL))
+                .configure(DIMENSION.forBuilder(settings))
                 .uid("dimension")
                 .build();
-
         TableSchema table = kudu.schemas().schemaOf(settings.get(RESULT_TABLE));
-
-        TableSchema event = SluiceTypes.schemasOf(events.getType()).get(0);
-        int[] key = settings.get(KEY).stream().mapToInt(event::indexOf).toArray();
-
+        TableSchema event = SluiceTypes.schemasOf(events).get(0);
+        int[] key =
+                Options.list(settings, KEY).stream().mapToInt(event::indexOf).toArray();
         return dimension
                 .leftJoin(
                         events,
@@ -195,7 +161,7 @@ public final class Enrich implements KuduJob {
                             table.column(copiedColumns[i]).type().isText() ? unknown : null);
                 }
             }
-            return new Change(Operation.UPSERT, row.build(), event.origin());
+            return event.withRow(row.build()).withOperation(Operation.UPSERT);
         }
 
         @Override

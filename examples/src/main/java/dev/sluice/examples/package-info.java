@@ -1,4 +1,4 @@
-/** Complete jobs, driven by settings. Each is a model for a job of your own. */
+/** Complete jobs. Each is one file that uses only public API, so it can be copied into another project. */
 @NullMarked
 package dev.sluice.examples;
 

@@ -5,6 +5,7 @@ import com.google.common.util.concurrent.Futures;
 import dev.sluice.core.DeadLetter;
 import dev.sluice.core.DeadLetterDestination;
 import dev.sluice.core.Message;
+import dev.sluice.versions.VersionCheck;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.Future;
+import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -29,14 +31,17 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the dead letters of the parser or the Kudu sink in a Kafka topic, at least once, in the form that the router's have. */
+/** Keeps dead letters in a Kafka topic, at least once. A builder that is given it checks that the topic exists. */
+@PublicEvolving
 public final class DeadLetterTopic implements DeadLetterDestination {
     private static final long serialVersionUID = 1L;
 
     private final String topic;
+    private final String servers;
     private final ImmutableMap<String, String> producer;
 
-    private DeadLetterTopic(String topic, Map<String, String> producer) {
+    private DeadLetterTopic(String servers, String topic, Map<String, String> producer) {
+        this.servers = servers;
         this.topic = topic;
         this.producer = ImmutableMap.copyOf(producer);
     }
@@ -45,13 +50,31 @@ public final class DeadLetterTopic implements DeadLetterDestination {
         return at(servers, topic, Map.of());
     }
 
-    /** Returns the destination, with these settings of Kafka's producer. It connects to Kafka to check that the topic exists. */
+    /** Returns the destination, with these settings of Kafka's producer. */
     public static DeadLetterTopic at(String servers, String topic, Map<String, String> producerSettings) {
-        ProducerSettings producer = new ProducerSettings(servers);
-        producerSettings.forEach(producer::set);
-        Delivery.AT_LEAST_ONCE.check(producer);
-        return new DeadLetterTopic(
-                topic, producer.tunedFor(policy(TopicNames.declared(topic)).checkDeclared(producer.given()), false));
+        VersionCheck.run();
+        return new DeadLetterTopic(servers, TopicNames.declared(topic), producerSettings);
+    }
+
+    String servers() {
+        return servers;
+    }
+
+    String name() {
+        return topic;
+    }
+
+    @Override
+    public void check() {
+        var unused = checkedSettings();
+    }
+
+    /** Asks Kafka about the topic, and returns the producer's settings for it. */
+    private Map<String, String> checkedSettings() {
+        ProducerSettings settings = new ProducerSettings(servers);
+        producer.forEach(settings::set);
+        Delivery.AT_LEAST_ONCE.check(settings);
+        return settings.tunedFor(policy(topic).checkDeclared(settings.given()), false);
     }
 
     /** Reads a record of a dead-letter topic, as this or any earlier release wrote it. */
@@ -66,7 +89,7 @@ public final class DeadLetterTopic implements DeadLetterDestination {
 
     /** Reads every committed letter in the topic, oldest first. */
     public List<DeadLetter> read() throws IOException {
-        Map<String, Object> settings = new HashMap<>(producer);
+        Map<String, Object> settings = new HashMap<>(checkedSettings());
         settings.putAll(Map.of(
                 ConsumerConfig.ISOLATION_LEVEL_CONFIG,
                 "read_committed",
@@ -102,20 +125,22 @@ public final class DeadLetterTopic implements DeadLetterDestination {
 
     /** It connects at the first letter, which most jobs never have. */
     private final class Sender implements DeadLetterDestination.Writer {
-        private final OpenTopics topics = new OpenTopics(policy(topic), producer, new UnregisteredMetricsGroup());
+        private @Nullable TopicLimits limits;
         private final Queue<Future<RecordMetadata>> unconfirmed = new ArrayDeque<>();
         private @Nullable Producer<byte[], byte[]> kafka;
 
         @Override
         public void write(DeadLetter letter) {
-            if (kafka == null) {
+            if (kafka == null || limits == null) {
+                Map<String, String> settings = checkedSettings();
+                limits = new OpenTopics(policy(topic), settings, new UnregisteredMetricsGroup())
+                        .get(topic)
+                        .limits();
                 kafka = new KafkaProducer<>(
-                        new HashMap<String, Object>(producer), new ByteArraySerializer(), new ByteArraySerializer());
+                        new HashMap<String, Object>(settings), new ByteArraySerializer(), new ByteArraySerializer());
             }
-            unconfirmed.add(kafka.send(DeadLetterRecords.toRecord(
-                    letter,
-                    new ProducerRecord<>(topic, letter.input()),
-                    topics.get(topic).limits())));
+            unconfirmed.add(kafka.send(
+                    DeadLetterRecords.toRecord(letter, new ProducerRecord<>(topic, letter.input()), limits)));
         }
 
         @Override

@@ -37,9 +37,14 @@ record Delivery(DeliveryGuarantee guarantee, @Nullable StreamExecutionEnvironmen
     private static final Map<StreamExecutionEnvironment, Prefixes> PREFIXES =
             Collections.synchronizedMap(new WeakHashMap<>());
 
-    static Delivery exactlyOnce(StreamExecutionEnvironment job, String prefix) {
+    /** Without the job, the result must be given one through {@link #in}. */
+    static Delivery exactlyOnce(@Nullable StreamExecutionEnvironment job, String prefix) {
         checkArgument(!prefix.isBlank(), "The transactional id prefix is empty; give a name that no other sink uses");
         return new Delivery(DeliveryGuarantee.EXACTLY_ONCE, job, prefix);
+    }
+
+    Delivery in(StreamExecutionEnvironment env) {
+        return guarantee == DeliveryGuarantee.EXACTLY_ONCE && job == null ? exactlyOnce(env, prefix) : this;
     }
 
     void checkCheckpoints(DataStream<?> records) {
@@ -64,6 +69,9 @@ record Delivery(DeliveryGuarantee guarantee, @Nullable StreamExecutionEnvironmen
                                 .equals("0"),
                 "With acks=0, Kafka never reports a lost record; remove it, or call noGuarantee()");
         if (job == null) {
+            checkState(
+                    guarantee != DeliveryGuarantee.EXACTLY_ONCE,
+                    "Exactly-once depends on the job's checkpoints, which build() cannot see; call sinkTo(stream), or exactlyOnce(env, prefix)");
             return;
         }
         CheckpointConfig checkpoints = job.getCheckpointConfig();

@@ -6,7 +6,6 @@ import com.google.common.collect.ImmutableMap;
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.DeadLetter;
 import dev.sluice.core.ErrorBudget;
-import dev.sluice.core.Message;
 import dev.sluice.core.Origin;
 import dev.sluice.core.internal.BudgetKeeper;
 import java.io.Serializable;
@@ -68,10 +67,7 @@ final class Dispatcher<T> implements Serializable {
         }
         ProducerRecord<byte[], byte[]> original = parts.salvage(record, topic, serializer);
         DeadLetter letter = DeadLetter.of(
-                STAGE,
-                reason,
-                record instanceof Message message ? message.origin() : Origin.UNKNOWN,
-                requireNonNullElse(original.value(), new byte[0]));
+                STAGE, reason, Origin.ofRecord(record), requireNonNullElse(original.value(), new byte[0]));
         budget.spend(letter);
         deadLetters.inc();
         return DeadLetterRecords.toRecord(letter, original, topics.get(topic).limits());

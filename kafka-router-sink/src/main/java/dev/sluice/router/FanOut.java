@@ -1,12 +1,12 @@
 package dev.sluice.router;
 
 import dev.sluice.core.BadInputException;
+import dev.sluice.core.HookContext;
 import dev.sluice.core.internal.Streams;
 import java.util.List;
 import java.util.TreeSet;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
-import org.apache.flink.api.common.serialization.RuntimeContextInitializationContextAdapters;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple3;
@@ -40,7 +40,12 @@ final class FanOut<T> extends RichFlatMapFunction<T, Tuple3<T, String, Integer>>
 
     @Override
     public void open(OpenContext context) throws Exception {
-        routing.open(RuntimeContextInitializationContextAdapters.serializationAdapter(getRuntimeContext()));
+        routing.open(HookContext.of(getRuntimeContext()));
+    }
+
+    @Override
+    public void close() throws Exception {
+        routing.close();
     }
 
     @Override

@@ -8,9 +8,15 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import dev.sluice.core.DeadLetterDestination;
 import dev.sluice.core.ErrorBudget;
 import dev.sluice.core.Message;
 import dev.sluice.core.internal.Checks;
+import dev.sluice.core.options.DeadLetterOptions;
+import dev.sluice.core.options.KafkaOptions;
+import dev.sluice.core.options.Options;
+import dev.sluice.core.options.WrongSetting;
+import dev.sluice.versions.VersionCheck;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,7 +27,9 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.serialization.SerializationSchema;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.connector.kafka.sink.HeaderProvider;
 import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
 import org.apache.flink.connector.kafka.sink.KafkaSink;
@@ -40,8 +48,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Rules are tried in order, and the first that matches decides. A record that none matches goes to the fallback, which is one
  * of {@link #otherwise}, {@link #topic}, {@link #topicFrom} and {@link #router}. Building connects to Kafka to check the topics.
  */
+@PublicEvolving
 public final class KafkaRouter<T> {
-    private static final int DEFAULT_MAX_TOPICS = 1000;
 
     private enum Tombstones {
         UNDECIDED,
@@ -49,6 +57,7 @@ public final class KafkaRouter<T> {
         FOLLOW_RULES
     }
 
+    private final String servers;
     private final ProducerSettings producer;
     private final List<SerializationSchema<T>> serializers = new ArrayList<>();
     private final List<Routing.Entry<T>> rules = new ArrayList<>();
@@ -60,13 +69,14 @@ public final class KafkaRouter<T> {
     private @Nullable Rule<? super T> tombstone;
     private Tombstones tombstones = Tombstones.UNDECIDED;
     private Set<String> allowed = Set.of();
-    private int maxTopics = DEFAULT_MAX_TOPICS;
+    private int maxTopics = RouterOptions.MAX_TOPICS.defaultValue();
     private TopicPolicy.@Nullable Creation creation;
     private @Nullable String deadLetterTopic;
     private ErrorBudget budget = ErrorBudget.DEFAULT;
     private Delivery delivery = Delivery.AT_LEAST_ONCE;
 
     private KafkaRouter(String servers, SerializationSchema<T> values) {
+        this.servers = servers;
         producer = new ProducerSettings(servers);
         serializers.add(Checks.serializable("The serializer", values));
     }
@@ -86,7 +96,33 @@ public final class KafkaRouter<T> {
     }
 
     public static <T> KafkaRouter<T> forType(String servers, SerializationSchema<T> values) {
+        VersionCheck.run();
         return new KafkaRouter<>(servers, values);
+    }
+
+    /** Applies the {@link RouterOptions} other than the rules, the {@link DeadLetterOptions} and the client's {@link KafkaOptions} that are given. With exactly-once, use {@link #sinkTo}. */
+    public KafkaRouter<T> configure(ReadableConfig config) {
+        Options.applyEach(config, KafkaOptions.CLIENT, this::set);
+        Options.apply(
+                config,
+                RouterOptions.GUARANTEE,
+                guarantee -> delivery = switch (guarantee) {
+                    case NONE -> Delivery.NONE;
+                    case AT_LEAST_ONCE -> Delivery.AT_LEAST_ONCE;
+                    case EXACTLY_ONCE ->
+                        Delivery.exactlyOnce(null, Options.get(config, RouterOptions.TRANSACTIONAL_ID_PREFIX));
+                });
+        Options.applyIfTrue(
+                config,
+                RouterOptions.CREATE_TOPICS,
+                () -> createMissingTopics(
+                        Options.find(config, RouterOptions.PARTITIONS).orElse(-1),
+                        Options.find(config, RouterOptions.REPLICAS).orElse(-1)));
+        Options.applyIfTrue(config, RouterOptions.EVERY_MATCH, this::everyMatch);
+        Options.applyList(config, RouterOptions.ALLOW_TOPICS, topics -> allowTopics(List.of(topics)));
+        Options.apply(config, RouterOptions.MAX_TOPICS, this::maxTopics);
+        DeadLetterOptions.apply(config, this::deadLetters);
+        return this;
     }
 
     /** Sends records that match to this topic, and to any others; several need {@link #sinkTo}. */
@@ -109,6 +145,17 @@ public final class KafkaRouter<T> {
     public KafkaRouter<T> routes(Properties properties, SerializableFunction<T, String> text) {
         RuleProperties.addTo(this, Maps.fromProperties(properties), Checks.serializable("The text function", text));
         return this;
+    }
+
+    /** Adds the {@link RouterOptions#RULES}, which are written as for {@link #routes(Properties, SerializableFunction)}. */
+    public KafkaRouter<T> routes(ReadableConfig config, SerializableFunction<T, String> text) {
+        Properties properties = new Properties();
+        Options.applyEach(config, RouterOptions.RULES, (name, value) -> properties.setProperty("route." + name, value));
+        try {
+            return routes(properties, text);
+        } catch (IllegalArgumentException e) {
+            throw new WrongSetting(String.valueOf(e.getMessage()), e);
+        }
     }
 
     /** Lets every rule that matches send the record, once to each topic. It needs {@link #sinkTo}. */
@@ -202,13 +249,21 @@ public final class KafkaRouter<T> {
         return this;
     }
 
-    /** Sends records that cannot be sent to this topic instead, under the same guarantee and within {@link ErrorBudget#DEFAULT}. */
-    public KafkaRouter<T> deadLetterTopic(String topic) {
-        return deadLetterTopic(topic, ErrorBudget.DEFAULT);
+    /**
+     * Sets records that cannot be sent aside instead of failing the job, within {@link ErrorBudget#DEFAULT}. The destination must be a {@link DeadLetterTopic} at this router's servers. The sink's own
+     * producer writes the letters, so that they keep their keys and headers and have the sink's guarantee.
+     */
+    public KafkaRouter<T> deadLetters(DeadLetterDestination destination) {
+        return deadLetters(destination, ErrorBudget.DEFAULT);
     }
 
-    public KafkaRouter<T> deadLetterTopic(String topic, ErrorBudget errorBudget) {
-        deadLetterTopic = TopicNames.declared(topic);
+    public KafkaRouter<T> deadLetters(DeadLetterDestination destination, ErrorBudget errorBudget) {
+        if (!(destination instanceof DeadLetterTopic topic && topic.servers().equals(servers))) {
+            throw new IllegalArgumentException(
+                    "The router's dead letters keep their keys, headers and guarantee only in its own Kafka; give it DeadLetterTopic.at(\"%s\", topic), or set dead-letters.topic"
+                            .formatted(servers));
+        }
+        deadLetterTopic = topic.name();
         budget = errorBudget;
         return this;
     }
@@ -255,6 +310,7 @@ public final class KafkaRouter<T> {
 
     /** Writes a stream, with a step before the sink that lets a record go to several topics. It also checks that an endless job checkpoints. */
     public DataStreamSink<?> sinkTo(DataStream<T> records) {
+        delivery = delivery.in(records.getExecutionEnvironment());
         delivery.checkCheckpoints(records);
         Routing<T> routing = routing();
         return FanOut.after(records, routing)

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Iterables;
 import dev.sluice.core.BadInputException;
+import dev.sluice.core.internal.UserCode;
 import java.io.Serializable;
 import java.time.Instant;
 import java.util.List;

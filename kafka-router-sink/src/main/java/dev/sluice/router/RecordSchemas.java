@@ -3,6 +3,8 @@ package dev.sluice.router;
 import static com.google.common.base.Preconditions.checkState;
 
 import dev.sluice.core.BadInputException;
+import dev.sluice.core.HookContext;
+import dev.sluice.core.internal.UserCode;
 import java.util.List;
 import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.api.java.tuple.Tuple3;
@@ -17,7 +19,8 @@ final class RecordSchemas {
     record Direct<T>(Routing<T> routing, Dispatcher<T> dispatcher) implements KafkaRecordSerializationSchema<T> {
         @Override
         public void open(SerializationSchema.InitializationContext context, KafkaSinkContext sink) throws Exception {
-            routing.open(context);
+            UserCode.closeWithJob(context.getUserCodeClassLoader(), routing::close);
+            routing.open(HookContext.of(context.getMetricGroup()));
             dispatcher.open(context);
         }
 

@@ -1,12 +1,13 @@
 package dev.sluice.router;
 
 import dev.sluice.core.BadInputException;
+import dev.sluice.core.HookContext;
+import dev.sluice.core.internal.UserCode;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,9 +23,15 @@ record Routing<T>(
         implements Serializable {
     record Entry<T>(Rule<? super T> rule, List<Route> routes) implements Serializable {}
 
-    void open(SerializationSchema.InitializationContext context) throws Exception {
+    void open(HookContext context) throws Exception {
         if (fallback != null) {
-            fallback.open(context);
+            fallback.onOpen(context);
+        }
+    }
+
+    void close() throws Exception {
+        if (fallback != null) {
+            fallback.onClose();
         }
     }
 
@@ -45,7 +52,7 @@ record Routing<T>(
                 }
             }
             return matched.isEmpty() ? fallbackOf(record) : matched;
-        } catch (RuntimeException e) {
+        } catch (Exception e) {
             throw UserCode.failure("Choosing the topic of", record, e);
         }
     }
@@ -59,7 +66,7 @@ record Routing<T>(
                 .toList();
     }
 
-    private List<Route> fallbackOf(T record) {
+    private List<Route> fallbackOf(T record) throws Exception {
         if (fallback instanceof TopicRouter.Fixed<T> fixed) {
             return fixed.route;
         }

@@ -2,9 +2,11 @@ package dev.sluice.router;
 
 import java.io.Serializable;
 import java.util.regex.Pattern;
+import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.util.function.SerializableFunction;
 
 /** A test of a record. */
+@PublicEvolving
 @FunctionalInterface
 public interface Rule<T> extends Serializable {
     boolean test(T record);

@@ -1,21 +1,26 @@
 package dev.sluice.router;
 
+import dev.sluice.core.HookContext;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.List;
-import org.apache.flink.api.common.serialization.SerializationSchema;
+import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.connector.kafka.sink.TopicSelector;
 import org.jspecify.annotations.Nullable;
 
-/** The base class for routing of your own. Each subtask has its own copy, and calls it from one thread. */
+/** The base class for routing of your own. It is a hook, and has the contract that {@link HookContext} describes. */
+@PublicEvolving
 public abstract class TopicRouter<T> implements Serializable {
     private static final long serialVersionUID = 1L;
 
     /** Runs once in each subtask, before the first record. */
-    protected void open(SerializationSchema.InitializationContext context) throws Exception {}
+    protected void onOpen(HookContext context) throws Exception {}
+
+    /** Runs once at the end, however the task ended. In a sink from {@link KafkaRouter#build}, that is when the job leaves the TaskManager. */
+    protected void onClose() throws Exception {}
 
     /** Returns a record's topics; several need {@link KafkaRouter#sinkTo}. With none, or a {@code BadInputException}, the record cannot be sent. */
-    protected abstract List<? extends @Nullable String> topicsOf(T record);
+    protected abstract List<? extends @Nullable String> topicsOf(T record) throws Exception;
 
     /** Returns the topics to check when the sink is built. Others may be returned by {@link #topicsOf} all the same. */
     protected List<String> declaredTopics() {

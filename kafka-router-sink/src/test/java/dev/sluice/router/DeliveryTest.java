@@ -49,7 +49,7 @@ class DeliveryTest extends RouterTestBase {
             // The late topic is first looked up while the broker is down.
             stream.sinkTo(router().route(Rule.startsWith("early"), main)
                     .topicFrom(text -> text.startsWith("late") ? late : null)
-                    .deadLetterTopic(dead)
+                    .deadLetters(DeadLetterTopic.at(kafka.servers(), dead))
                     .exactlyOnce(env, Names.unique("once"))
                     .build());
             stream.sinkTo(router().topic(other).build());

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Splitter;
+import dev.sluice.core.HookContext;
 import dev.sluice.testkit.LocalFlink;
 import dev.sluice.testkit.Names;
 import java.time.Instant;
@@ -15,7 +16,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.IntStream;
-import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.junit.jupiter.api.Tag;
@@ -71,7 +71,7 @@ class RoutingTest extends RouterTestBase {
         private transient Splitter words;
 
         @Override
-        protected void open(SerializationSchema.InitializationContext context) {
+        protected void onOpen(HookContext context) {
             words = Splitter.on(' ').omitEmptyStrings();
         }
 
@@ -90,7 +90,7 @@ class RoutingTest extends RouterTestBase {
                         .route(Rule.startsWith("!!"), other, main)
                         .everyMatch()
                         .router(new ByWords())
-                        .deadLetterTopic(dead),
+                        .deadLetters(DeadLetterTopic.at(kafka.servers(), dead)),
                 "!!",
                 " ",
                 both);

@@ -91,7 +91,7 @@ class UnsendableTest extends RouterTestBase {
             default -> router.topic(good);
         }
         String dead = kafka.newTopic("dead", 1);
-        send(router.deadLetterTopic(dead), "good 1", bad, "good 2");
+        send(router.deadLetters(DeadLetterTopic.at(kafka.servers(), dead)), "good 1", bad, "good 2");
 
         assertThat(values(good)).containsExactly("good 1", "good 2");
         assertThat(letters(dead)).singleElement().satisfies(letter -> {
@@ -120,7 +120,7 @@ class UnsendableTest extends RouterTestBase {
                 ? router().route(text -> outage().length > 0, main)
                 : KafkaRouter.<String>forType(kafka.servers(), text -> outage()).topic(main);
 
-        assertThatThrownBy(() -> fanOut(router.deadLetterTopic(other), "good"))
+        assertThatThrownBy(() -> fanOut(router.deadLetters(DeadLetterTopic.at(kafka.servers(), other)), "good"))
                 .hasStackTraceContaining("the registry is down")
                 .hasStackTraceContaining("'good'");
         assertThat(values(other)).isEmpty();
@@ -161,10 +161,15 @@ class UnsendableTest extends RouterTestBase {
                 .ints(2 << 20, '!', '~')
                 .collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append)
                 .toString();
-        assertThatThrownBy(() -> send(router().topic(main).deadLetterTopic(other), noise))
+        assertThatThrownBy(() ->
+                        send(router().topic(main).deadLetters(DeadLetterTopic.at(kafka.servers(), other)), noise))
                 .hasStackTraceContaining("Its dead letter cannot be sent either");
         String roomy = Names.unique("dead");
-        send(router().topic(main).deadLetterTopic(roomy).createMissingTopics(1, 1), noise);
+        send(
+                router().topic(main)
+                        .deadLetters(DeadLetterTopic.at(kafka.servers(), roomy))
+                        .createMissingTopics(1, 1),
+                noise);
         assertThat(values(roomy)).containsExactly(noise);
     }
 

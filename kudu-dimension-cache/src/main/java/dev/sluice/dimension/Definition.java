@@ -6,6 +6,7 @@ import com.google.common.base.Ascii;
 import dev.sluice.core.Column;
 import dev.sluice.core.ColumnType;
 import dev.sluice.core.TableSchema;
+import dev.sluice.core.internal.DeadLetterQueue;
 import dev.sluice.kudu.KuduCluster;
 import java.io.Serializable;
 import java.time.Duration;
@@ -28,7 +29,8 @@ record Definition(
         Refresh refresh,
         @Nullable Incremental incremental,
         long maxBytes,
-        @Nullable ReadThroughCache readThrough)
+        @Nullable ReadThroughCache readThrough,
+        DeadLetterQueue.Policy badEvents)
         implements Serializable {
 
     record Refresh(

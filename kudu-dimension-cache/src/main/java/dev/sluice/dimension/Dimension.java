@@ -9,6 +9,7 @@ import dev.sluice.core.internal.Checks;
 import dev.sluice.core.internal.Streams;
 import java.io.Serializable;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.functions.JoinFunction;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A key selector returns one value, or for several key columns a {@code List}, {@code Tuple}, {@code Row} or {@link PackedRow} of values in
  * their order. A key with a null in it matches nothing. An event that matches several rows is joined to each, in no set order.
  */
+@PublicEvolving
 public sealed class Dimension<D> implements Serializable permits KuduDimension {
     private static final long serialVersionUID = 1L;
 
@@ -88,7 +90,7 @@ public sealed class Dimension<D> implements Serializable permits KuduDimension {
         return open(context.getMetricGroup());
     }
 
-    /** Like {@link #open(RuntimeContext)}, for a function that is given only its subtask's metrics, as in SQL. */
+    /** Like {@link #open(RuntimeContext)}, for a hook or SQL function that is given only its subtask's metrics. */
     public DimensionCache<D> open(MetricGroup subtask) throws InterruptedException {
         checkState(
                 definition.placement() == Placement.SHARED && definition.readThrough() == null,

@@ -6,10 +6,12 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.PackedRow;
 import java.util.List;
+import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 
 /** A loaded dimension, for one function to read from one thread. Look-ups throw once the dimension has failed for good. */
+@PublicEvolving
 public final class DimensionCache<D> implements AutoCloseable {
     private final SharedRefreshers.Lease lease;
     private final Lookup<D> lookup;

@@ -1,11 +1,17 @@
 package dev.sluice.dimension;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Futures;
 import dev.sluice.core.BadInputException;
+import dev.sluice.core.DeadLetter;
+import dev.sluice.core.HookContext;
+import dev.sluice.core.Origin;
 import dev.sluice.core.PackedRow;
+import dev.sluice.core.internal.DeadLetterQueue;
 import dev.sluice.core.internal.Streams;
+import dev.sluice.core.internal.UserCode;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
@@ -30,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 abstract class JoinOperator<E, D, O> extends AbstractUdfStreamOperator<O, DimensionJoin<E, D, O>> {
     private static final long serialVersionUID = 1L;
+    private static final String STAGE = "kudu-dimension-cache";
     private static final long CHECK_MILLIS = 200;
     private static final long POLL_MILLIS = 2;
     private static final int MAX_WAITING = 4096;
@@ -47,6 +54,7 @@ abstract class JoinOperator<E, D, O> extends AbstractUdfStreamOperator<O, Dimens
     private transient @Nullable TypeSerializer<E> copier;
 
     private transient boolean polling;
+    private transient @Nullable DeadLetterQueue deadLetters;
 
     @SuppressWarnings("NullAway.Init") // open sets the rest.
     JoinOperator(JoinPlan<E, D, O> plan) {
@@ -64,13 +72,22 @@ abstract class JoinOperator<E, D, O> extends AbstractUdfStreamOperator<O, Dimens
         super.open();
         Definition definition = plan.definition();
         dimensionMetrics = Lookup.groupFor(definition, getMetricGroup());
+        deadLetters = definition.badEvents().open(dimensionMetrics);
+        userFunction.onOpen(HookContext.of(getRuntimeContext()));
         results = new TimestampedCollector<>(output);
         waiting = new ArrayDeque<>();
         readThrough = definition.readThrough() == null ? null : new ReadThrough(definition, definition.readThrough());
         copier = getRuntimeContext().isObjectReuseEnabled()
                 ? getRuntimeContext().createSerializer(plan.eventType())
                 : null;
-        getProcessingTimeService().scheduleWithFixedDelay(time -> check(), CHECK_MILLIS, CHECK_MILLIS);
+        getProcessingTimeService()
+                .scheduleWithFixedDelay(
+                        time -> {
+                            check();
+                            requireNonNull(deadLetters).flush();
+                        },
+                        CHECK_MILLIS,
+                        CHECK_MILLIS);
     }
 
     /** Returns the snapshot that events are joined to, or null before the first. */
@@ -95,7 +112,13 @@ abstract class JoinOperator<E, D, O> extends AbstractUdfStreamOperator<O, Dimens
 
     final void join(StreamRecord<E> element) throws Exception {
         Lookup<D> dimension = requireNonNull(lookup);
-        Object value = plan.key().getKey(element.getValue());
+        Object value;
+        try {
+            value = plan.key().getKey(element.getValue());
+        } catch (Exception e) {
+            refuseOrFail("Finding the key of", element.getValue(), e);
+            return;
+        }
         List<PackedRow> rows = dimension.find(value);
         PackedRow key = rows.isEmpty() && readThrough != null ? dimension.keyOf(value) : null;
         Future<List<PackedRow>> asked = key != null && readThrough != null
@@ -132,6 +155,7 @@ abstract class JoinOperator<E, D, O> extends AbstractUdfStreamOperator<O, Dimens
 
     final void finishWaiting() throws Exception {
         emitDownTo(0);
+        requireNonNull(deadLetters).flush();
     }
 
     private void inTurn(Future<List<PackedRow>> answer, ThrowingConsumer<List<PackedRow>, Exception> emit)
@@ -163,27 +187,48 @@ abstract class JoinOperator<E, D, O> extends AbstractUdfStreamOperator<O, Dimens
         E event = element.getValue();
         dimension.count(rows);
         results.setTimestamp(element);
-        for (int i = 0; i < rows.size(); i++) {
-            userFunction.onMatch(event, dimension.convert(rows.get(i)), results);
+        if (rows.isEmpty()) {
+            reportMiss(element);
         }
-        if (!rows.isEmpty()) {
-            return;
+        try {
+            if (rows.isEmpty()) {
+                userFunction.onMiss(event, results);
+            }
+            for (int i = 0; i < rows.size(); i++) {
+                userFunction.onMatch(event, dimension.convert(rows.get(i)), results);
+            }
+        } catch (Exception e) {
+            refuseOrFail("Joining", event, e);
         }
+    }
+
+    private void reportMiss(StreamRecord<E> element) throws Exception {
         if (plan.onMiss().fails) {
             throw new IllegalStateException(
                     "Dimension '%s' has no row for the key %s; add the row, or let the join drop such events or send them to a side output"
                             .formatted(
                                     plan.definition().table(),
-                                    BadInputException.quote(plan.key().getKey(event))));
+                                    BadInputException.quote(plan.key().getKey(element.getValue()))));
         }
         if (plan.onMiss().sideOutput != null) {
             output.collect(plan.onMiss().sideOutput, element);
         }
-        userFunction.onMiss(event, results);
+    }
+
+    private void refuseOrFail(String activity, E event, Exception thrown) {
+        if (!(thrown instanceof BadInputException)) {
+            throw UserCode.failure(activity, event, thrown);
+        }
+        requireNonNull(deadLetters)
+                .accept(DeadLetter.of(
+                        STAGE,
+                        "dimension '%s': %s".formatted(plan.definition().table(), thrown.getMessage()),
+                        Origin.ofRecord(event),
+                        String.valueOf(event).getBytes(UTF_8)));
     }
 
     @Override
     public void close() throws Exception {
-        IOUtils.closeAll(readThrough, super::close);
+        IOUtils.closeAll(readThrough, userFunction::onClose, deadLetters, super::close);
     }
 }

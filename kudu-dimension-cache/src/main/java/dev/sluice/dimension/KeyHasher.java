@@ -1,6 +1,8 @@
 package dev.sluice.dimension;
 
+import dev.sluice.core.BadInputException;
 import dev.sluice.core.PackedRow;
+import dev.sluice.core.RowHashes;
 import java.util.function.IntPredicate;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.java.functions.KeySelector;
@@ -26,8 +28,15 @@ final class KeyHasher<E> implements KeySelector<E, Integer> {
         if (keys == null) {
             keys = new KeyReader(layout);
         }
-        PackedRow key = keys.read(selector.getKey(event));
-        return key == null ? 0 : key.hashOf(keys.columns);
+        Object value;
+        try {
+            value = selector.getKey(event);
+        } catch (BadInputException e) {
+            // The join meets the same exception, and can set the event aside.
+            return 0;
+        }
+        PackedRow key = keys.read(value);
+        return key == null ? 0 : RowHashes.of(key, keys.columns);
     }
 
     static IntPredicate ownedBy(TaskInfo task) {

@@ -1,9 +1,11 @@
 package dev.sluice.dimension;
 
 import dev.sluice.core.PackedRow;
-import dev.sluice.core.TableSchema;
+import dev.sluice.core.internal.RowToBean;
 import dev.sluice.kudu.KuduCluster;
+import dev.sluice.versions.VersionCheck;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.flink.annotation.PublicEvolving;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * sees one snapshot, consistent at one Kudu timestamp. A failed refresh keeps the last good snapshot, and fails the job once
  * that is older than the maximum age.
  */
+@PublicEvolving
 public final class KuduDimension extends Dimension<PackedRow> {
     private static final long serialVersionUID = 1L;
 
@@ -21,10 +24,11 @@ public final class KuduDimension extends Dimension<PackedRow> {
     }
 
     public static KuduDimensionBuilder of(KuduCluster kudu, String table) {
+        VersionCheck.run();
         return new KuduDimensionBuilder(kudu, table);
     }
 
-    /** Returns this dimension with each row as a new POJO or record, whose fields are matched as {@link TableSchema#match} does. */
+    /** Returns this dimension with each row as a new POJO or record, as {@link PackedRow#as} makes it. */
     public <D> Dimension<D> as(Class<D> type) {
         RowToBean.checkConstructible(type);
         if (layout != null) {

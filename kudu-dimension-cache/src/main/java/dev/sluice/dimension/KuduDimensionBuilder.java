@@ -3,7 +3,12 @@ package dev.sluice.dimension;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.Comparators;
+import dev.sluice.core.DeadLetterDestination;
+import dev.sluice.core.ErrorBudget;
 import dev.sluice.core.internal.Checks;
+import dev.sluice.core.internal.DeadLetterQueue;
+import dev.sluice.core.options.DeadLetterOptions;
+import dev.sluice.core.options.Options;
 import dev.sluice.kudu.KuduCluster;
 import dev.sluice.kudu.KuduFilter;
 import java.io.UncheckedIOException;
@@ -11,10 +16,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.configuration.ReadableConfig;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Configures a {@link KuduDimension}. */
+@PublicEvolving
 public final class KuduDimensionBuilder {
     private static final Duration LEAST_DEFAULT_MAX_AGE = Duration.ofHours(1);
     private static final Duration BROADCAST_CHECK_TIMEOUT = Duration.ofSeconds(10);
@@ -27,21 +35,45 @@ public final class KuduDimensionBuilder {
     private List<String> keys = List.of();
     private List<String> columns = List.of();
     private final List<KuduFilter> filters = new ArrayList<>();
-    private Placement placement = Placement.SHARED;
-    private Duration interval = Duration.ofMinutes(10);
+    private Placement placement = DimensionOptions.PLACEMENT.defaultValue();
+    private Duration interval = DimensionOptions.REFRESH_INTERVAL.defaultValue();
     private @Nullable Duration maxAge;
-    private Duration firstLoadTimeout = Duration.ofMinutes(5);
+    private Duration firstLoadTimeout = DimensionOptions.FIRST_LOAD_TIMEOUT.defaultValue();
     private double leastFraction;
     private Definition.@Nullable Incremental incremental;
-    private Duration fullReloadInterval = Duration.ofHours(24);
+    private Duration fullReloadInterval = DimensionOptions.FULL_RELOAD_INTERVAL.defaultValue();
     private long maxBytes;
     private Definition.@Nullable ReadThroughCache readThrough;
+    private DeadLetterQueue.Policy badEvents = DeadLetterQueue.Policy.FAIL;
     private String uid;
 
     KuduDimensionBuilder(KuduCluster kudu, String table) {
         this.kudu = kudu;
         this.table = table;
         uid = "kudu-dimension-" + table;
+    }
+
+    /** Applies the {@link DimensionOptions} and {@link DeadLetterOptions} that are given, and leaves the rest as it is. */
+    public KuduDimensionBuilder configure(ReadableConfig config) {
+        Options.applyList(config, DimensionOptions.COLUMNS, this::columns);
+        Options.applyList(config, DimensionOptions.TABLE_KEY, this::keyedBy);
+        Options.apply(config, DimensionOptions.PLACEMENT, this::placement);
+        Options.apply(config, DimensionOptions.REFRESH_INTERVAL, this::refreshEvery);
+        Options.apply(config, DimensionOptions.MAX_AGE, this::maxAge);
+        Options.apply(config, DimensionOptions.FIRST_LOAD_TIMEOUT, this::firstLoadTimeout);
+        Options.apply(config, DimensionOptions.HOLD_BACK_SHRINK_BELOW, this::holdBackShrinkBelow);
+        Options.applyIfTrue(config, DimensionOptions.INCREMENTAL, this::incrementalByDiffScan);
+        Options.applyBoth(
+                config,
+                DimensionOptions.UPDATE_TIME_COLUMN,
+                DimensionOptions.UPDATE_TIME_LAG,
+                this::incrementalByUpdateTime);
+        Options.apply(config, DimensionOptions.FULL_RELOAD_INTERVAL, this::fullReloadEvery);
+        Options.apply(config, DimensionOptions.MAX_BYTES, size -> maxBytes(size.getBytes()));
+        Options.applyBoth(
+                config, DimensionOptions.READ_THROUGH_KEYS, DimensionOptions.READ_THROUGH_TIME, this::readThrough);
+        DeadLetterOptions.apply(config, this::deadLetters);
+        return this;
     }
 
     /** Joins on these columns, which need not be unique. The default is the primary key. */
@@ -130,6 +162,16 @@ public final class KuduDimensionBuilder {
         return this;
     }
 
+    /** Sets an event aside instead of failing the job when its join throws a {@code BadInputException}, within {@link ErrorBudget#DEFAULT}. */
+    public KuduDimensionBuilder deadLetters(DeadLetterDestination destination) {
+        return deadLetters(destination, ErrorBudget.DEFAULT);
+    }
+
+    public KuduDimensionBuilder deadLetters(DeadLetterDestination destination, ErrorBudget budget) {
+        badEvents = DeadLetterQueue.Policy.of(destination, budget);
+        return this;
+    }
+
     /** Sets the start of the uids of a broadcast's operators. It is needed when one job has two such dimensions of one table. */
     public KuduDimensionBuilder uid(String prefix) {
         uid = prefix;
@@ -155,7 +197,8 @@ public final class KuduDimensionBuilder {
                 new Definition.Refresh(interval, age, firstLoadTimeout, leastFraction, fullReloadInterval),
                 incremental,
                 maxBytes,
-                readThrough);
+                readThrough,
+                badEvents);
         return new KuduDimension(definition, checkedLayout(definition));
     }
 

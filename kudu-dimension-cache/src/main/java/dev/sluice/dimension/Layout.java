@@ -1,6 +1,7 @@
 package dev.sluice.dimension;
 
 import dev.sluice.core.Column;
+import dev.sluice.core.RowBytes;
 import dev.sluice.core.TableSchema;
 import java.io.IOException;
 import java.io.Serializable;
@@ -30,7 +31,7 @@ record Layout(TableSchema schema, List<String> joinKeys) implements Serializable
     }
 
     void write(DataOutputView out) throws IOException {
-        byte[] encoded = schema.toBytes();
+        byte[] encoded = RowBytes.encodeSchema(schema);
         out.writeInt(encoded.length);
         out.write(encoded);
         out.writeInt(joinKeys.size());
@@ -46,6 +47,6 @@ record Layout(TableSchema schema, List<String> joinKeys) implements Serializable
         for (int left = in.readInt(); left > 0; left--) {
             keys.add(in.readUTF());
         }
-        return new Layout(TableSchema.fromBytes(encoded), List.copyOf(keys));
+        return new Layout(RowBytes.decodeSchema(encoded), List.copyOf(keys));
     }
 }

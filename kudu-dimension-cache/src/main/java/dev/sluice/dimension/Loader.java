@@ -1,6 +1,8 @@
 package dev.sluice.dimension;
 
 import dev.sluice.core.PackedRow;
+import dev.sluice.core.RowBytes;
+import dev.sluice.core.RowHashes;
 import dev.sluice.core.TableSchema;
 import dev.sluice.kudu.KuduFilter;
 import dev.sluice.kudu.internal.KuduConnection;
@@ -115,7 +117,7 @@ final class Loader {
             Scans.read(scan(), table, selected(layout.schema()), (row, deleted) -> {
                 if (isOwn(row)) {
                     byte[] held = reusable == null ? null : reusable.sameAs(row);
-                    rows.apply(held == null ? row : PackedRow.wrap(layout.schema(), held), false);
+                    rows.apply(held == null ? row : RowBytes.wrap(layout.schema(), held), false);
                     account(rows, held == null ? row : null);
                 }
             });
@@ -157,7 +159,7 @@ final class Loader {
                     scan(),
                     table,
                     selected(layout.schema().project(layout.joinKeys())),
-                    (key, deleted) -> own.add(ownsKeyHash.test(key.hashOf(keyColumns)) ? 1 : 0));
+                    (key, deleted) -> own.add(ownsKeyHash.test(RowHashes.of(key, keyColumns)) ? 1 : 0));
             return own.sum();
         }
 
@@ -166,12 +168,12 @@ final class Loader {
         }
 
         private boolean isOwn(PackedRow row) {
-            return definition.placement() != Placement.PARTITIONED || ownsKeyHash.test(row.hashOf(joinColumns));
+            return definition.placement() != Placement.PARTITIONED || ownsKeyHash.test(RowHashes.of(row, joinColumns));
         }
 
         /** Until the new snapshot replaces the old, the heap holds the old one and each row that is new. */
         private void account(Snapshot.Editor rows, @Nullable PackedRow added) {
-            newBytes += added == null ? 0 : Snapshot.arrayBytes(added.packedBytes());
+            newBytes += added == null ? 0 : Snapshot.arrayBytes(RowBytes.of(added));
             memory.set(rows.bytes(), old == null ? 0 : Math.max(0, old.bytes() + newBytes - rows.bytes()));
         }
 

@@ -3,6 +3,7 @@ package dev.sluice.dimension;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.core.PackedRow;
+import dev.sluice.core.internal.RowToBean;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.flink.metrics.Counter;

@@ -1,10 +1,12 @@
 package dev.sluice.dimension;
 
 import java.io.Serializable;
+import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
 /** What an inner join does with an event that matches no row. */
+@PublicEvolving
 public final class OnMiss<E> implements Serializable {
     private static final long serialVersionUID = 1L;
 

@@ -1,6 +1,9 @@
 package dev.sluice.dimension;
 
+import org.apache.flink.annotation.PublicEvolving;
+
 /** Where a dimension's rows are held. */
+@PublicEvolving
 public enum Placement {
     /** One copy and one scan per TaskManager, and nothing in checkpoints. */
     SHARED,

@@ -1,6 +1,8 @@
 package dev.sluice.dimension;
 
 import dev.sluice.core.PackedRow;
+import dev.sluice.core.RowBytes;
+import dev.sluice.core.RowHashes;
 import dev.sluice.core.TableSchema;
 import java.util.BitSet;
 import java.util.function.Consumer;
@@ -78,9 +80,9 @@ final class RowIndex {
     @Nullable
     Object find(long key) {
         int column = columns[0];
-        for (int slot = PackedRow.hashOf(key) & mask; ; slot = (slot + 1) & mask) {
+        for (int slot = RowHashes.of(key) & mask; ; slot = (slot + 1) & mask) {
             Object entry = at(slot);
-            if (entry == null || rowOf(entry).holds(column, key)) {
+            if (entry == null || RowBytes.holds(rowOf(entry), column, key)) {
                 return entry;
             }
         }
@@ -90,9 +92,9 @@ final class RowIndex {
     @Nullable
     Object find(byte[] key) {
         int column = columns[0];
-        for (int slot = PackedRow.hashOf(key) & mask; ; slot = (slot + 1) & mask) {
+        for (int slot = RowHashes.of(key) & mask; ; slot = (slot + 1) & mask) {
             Object entry = at(slot);
-            if (entry == null || rowOf(entry).holds(column, key)) {
+            if (entry == null || RowBytes.holds(rowOf(entry), column, key)) {
                 return entry;
             }
         }
@@ -109,7 +111,7 @@ final class RowIndex {
         int slot = slotOf(row, columns);
         Object replaced = at(slot);
         set(slot, entry);
-        sample = row.packedBytes();
+        sample = RowBytes.of(row);
         if (replaced == null && ++size > (mask + 1) / SLOTS_PER_ENTRY) {
             grow();
         }
@@ -126,7 +128,7 @@ final class RowIndex {
         // Later entries of the run move up, unless that would put them before their own slot.
         int slot = (gap + 1) & mask;
         for (Object entry = at(slot); entry != null; entry = at(slot)) {
-            if (((slot - rowOf(entry).hashOf(columns)) & mask) >= ((slot - gap) & mask)) {
+            if (((slot - RowHashes.of(rowOf(entry), columns)) & mask) >= ((slot - gap) & mask)) {
                 set(gap, entry);
                 gap = slot;
             }
@@ -151,9 +153,9 @@ final class RowIndex {
     }
 
     private int slotOf(PackedRow key, int[] keyColumns) {
-        int slot = key.hashOf(keyColumns) & mask;
+        int slot = RowHashes.of(key, keyColumns) & mask;
         for (Object entry = at(slot);
-                entry != null && !key.cellsEqual(keyColumns, rowOf(entry), columns);
+                entry != null && !RowBytes.cellsEqual(key, keyColumns, rowOf(entry), columns);
                 entry = at(slot)) {
             slot = (slot + 1) & mask;
         }
@@ -161,7 +163,7 @@ final class RowIndex {
     }
 
     private PackedRow rowOf(Object entry) {
-        return PackedRow.wrap(schema, entry instanceof byte[] bytes ? bytes : ((RowIndex) entry).sample);
+        return RowBytes.wrap(schema, entry instanceof byte[] bytes ? bytes : ((RowIndex) entry).sample);
     }
 
     private @Nullable Object at(int slot) {
@@ -185,7 +187,7 @@ final class RowIndex {
         for (@Nullable Object[] page : old) {
             for (Object entry : page) {
                 if (entry != null) {
-                    int slot = rowOf(entry).hashOf(columns) & mask;
+                    int slot = RowHashes.of(rowOf(entry), columns) & mask;
                     while (at(slot) != null) {
                         slot = (slot + 1) & mask;
                     }

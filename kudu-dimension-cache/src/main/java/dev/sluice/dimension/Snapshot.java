@@ -3,6 +3,7 @@ package dev.sluice.dimension;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.core.PackedRow;
+import dev.sluice.core.RowBytes;
 import dev.sluice.kudu.internal.Scans;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -76,12 +77,12 @@ final class Snapshot {
             group.forEachRowNotSharedWith(null, rows::add);
             return rows;
         }
-        return entry == null ? List.of() : Collections.singletonList(PackedRow.wrap(layout.schema(), (byte[]) entry));
+        return entry == null ? List.of() : Collections.singletonList(RowBytes.wrap(layout.schema(), (byte[]) entry));
     }
 
     /** Returns this snapshot's own bytes for an equal row, so that a reload keeps no second copy of what has not changed. */
     byte @Nullable [] sameAs(PackedRow row) {
-        return byPrimaryKey.find(row) instanceof byte[] held && Arrays.equals(held, row.packedBytes()) ? held : null;
+        return byPrimaryKey.find(row) instanceof byte[] held && Arrays.equals(held, RowBytes.of(row)) ? held : null;
     }
 
     /** Reports what turns an earlier snapshot of the same layout, or else an empty one, into this. */
@@ -142,14 +143,14 @@ final class Snapshot {
         }
 
         void apply(PackedRow row, boolean deleted) {
-            if ((deleted ? byPrimaryKey.remove(row) : byPrimaryKey.put(row, row.packedBytes())) instanceof byte[] old) {
+            if ((deleted ? byPrimaryKey.remove(row) : byPrimaryKey.put(row, RowBytes.of(row))) instanceof byte[] old) {
                 rowBytes -= bytesOf(old);
                 if (byOtherKey != null) {
-                    leaveGroup(byOtherKey, PackedRow.wrap(layout.schema(), old));
+                    leaveGroup(byOtherKey, RowBytes.wrap(layout.schema(), old));
                 }
             }
             if (!deleted) {
-                rowBytes += bytesOf(row.packedBytes());
+                rowBytes += bytesOf(RowBytes.of(row));
                 if (byOtherKey != null) {
                     enterGroup(byOtherKey, row);
                 }
@@ -163,16 +164,16 @@ final class Snapshot {
         private void enterGroup(RowIndex index, PackedRow row) {
             Object entry = index.find(row);
             if (entry == null) {
-                index.put(row, row.packedBytes());
+                index.put(row, RowBytes.of(row));
                 return;
             }
             RowIndex group = entry instanceof RowIndex existing
                     ? existing.editableBy(owner)
                     : new RowIndex(layout.schema(), primaryKey, owner, 2);
             if (entry instanceof byte[] alone) {
-                group.put(PackedRow.wrap(layout.schema(), alone), alone);
+                group.put(RowBytes.wrap(layout.schema(), alone), alone);
             }
-            group.put(row, row.packedBytes());
+            group.put(row, RowBytes.of(row));
             index.put(row, group);
         }
 

@@ -1,6 +1,7 @@
 package dev.sluice.dimension;
 
 import dev.sluice.core.PackedRow;
+import dev.sluice.core.RowBytes;
 import dev.sluice.core.internal.ImmutableSerializer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -24,8 +25,8 @@ public final class SnapshotSerializer extends ImmutableSerializer<Snapshot> {
         try {
             snapshot.forEachChangeSince(null, (row, deleted) -> {
                 try {
-                    out.writeInt(row.packedBytes().length);
-                    out.write(row.packedBytes());
+                    out.writeInt(RowBytes.of(row).length);
+                    out.write(RowBytes.of(row));
                 } catch (IOException e) {
                     throw new UncheckedIOException(e);
                 }
@@ -50,7 +51,7 @@ public final class SnapshotSerializer extends ImmutableSerializer<Snapshot> {
     static PackedRow readRow(Layout layout, DataInputView in) throws IOException {
         byte[] bytes = new byte[in.readInt()];
         in.readFully(bytes);
-        return PackedRow.wrap(layout.schema(), bytes);
+        return RowBytes.wrap(layout.schema(), bytes);
     }
 
     @Override

@@ -6,6 +6,7 @@ import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterators;
 import com.google.common.io.ByteArrayDataOutput;
 import com.google.common.io.ByteStreams;
+import dev.sluice.core.RowBytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -33,7 +34,7 @@ final class SnapshotUpdates {
         Snapshot base = sent != null && sent.layout().equals(next.layout()) ? sent : null;
         Queue<byte[]> changed = new ArrayDeque<>();
         Queue<byte[]> deleted = new ArrayDeque<>();
-        next.forEachChangeSince(base, (row, isDeleted) -> (isDeleted ? deleted : changed).add(row.packedBytes()));
+        next.forEachChangeSince(base, (row, isDeleted) -> (isDeleted ? deleted : changed).add(RowBytes.of(row)));
         DataOutputSerializer start = new DataOutputSerializer(256);
         start.writeByte(base == null ? START_EMPTY : START_FROM_LAST);
         next.layout().write(start);

@@ -1,8 +1,11 @@
 package dev.sluice.sink;
 
+import com.google.common.collect.Maps;
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.Change;
 import dev.sluice.core.Operation;
+import dev.sluice.core.Origin;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -18,6 +21,7 @@ final class Batch {
         private final Target target;
         private final Map<RowKey, FoldedRow> rows = new LinkedHashMap<>();
         private boolean reliesOnRules;
+        private long changes;
 
         private Part(String table, Target target) {
             this.table = table;
@@ -45,7 +49,10 @@ final class Batch {
 
     private final boolean keepAllInputs;
     private final Map<String, Part> parts = new HashMap<>();
-    private long changes;
+    /** The last origin of each partition or file that the changes came from before the present one. */
+    private final Map<Origin, Origin> lastOrigins = new LinkedHashMap<>();
+
+    private Origin lastOrigin = Origin.UNKNOWN;
     private long rows;
     private long bytes;
 
@@ -80,15 +87,33 @@ final class Batch {
         }
         row.add(input, bound, part.target(), keepAllInputs);
         bytes += row.bytes();
-        changes++;
+        part.changes++;
+        // Changes come in long runs from one input, so the map is touched only when the input differs.
+        if (input.origin().partition() != lastOrigin.partition()
+                || !input.origin().source().equals(lastOrigin.source())) {
+            keepLastOrigin();
+        }
+        lastOrigin = input.origin();
+    }
+
+    private void keepLastOrigin() {
+        if (!lastOrigin.source().isEmpty()) {
+            lastOrigins.put(new Origin(lastOrigin.source(), lastOrigin.partition(), -1, 0), lastOrigin);
+        }
     }
 
     Collection<Part> parts() {
         return parts.values();
     }
 
-    long changes() {
-        return changes;
+    /** Describes the batch once it has landed, given the size of its folded rows and the time that Kudu took. */
+    Flush toFlush(long sentBytes, Duration time) {
+        keepLastOrigin();
+        Map<String, Long> changesByTable = Map.copyOf(
+                Maps.transformValues(Maps.filterValues(parts, part -> part.changes > 0), part -> part.changes));
+        long changes =
+                changesByTable.values().stream().mapToLong(Long::longValue).sum();
+        return new Flush(changes, rows, sentBytes, time, changesByTable, List.copyOf(lastOrigins.values()));
     }
 
     long rows() {

@@ -47,7 +47,7 @@ final class BatchSender {
         for (Batch.Part part : batch.parts()) {
             bytes += send(part, refused);
         }
-        return new Outcome(new Flush(batch.changes(), batch.rows(), bytes, elapsed.elapsed()), refused);
+        return new Outcome(batch.toFlush(bytes, elapsed.elapsed()), refused);
     }
 
     /** Returns the size of the folded rows. */
@@ -151,6 +151,6 @@ final class BatchSender {
                 WriterSettings.STAGE,
                 "table '%s', key %s: %s".formatted(change.table(), change.row().describeKey(), cause),
                 change.origin(),
-                change.toString().getBytes(UTF_8));
+                change.toJson().getBytes(UTF_8));
     }
 }

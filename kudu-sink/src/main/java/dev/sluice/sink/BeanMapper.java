@@ -1,6 +1,7 @@
 package dev.sluice.sink;
 
 import dev.sluice.core.Change;
+import dev.sluice.core.HookContext;
 import dev.sluice.core.Operation;
 import dev.sluice.core.Origin;
 import dev.sluice.core.RowBuilder;
@@ -9,7 +10,6 @@ import dev.sluice.core.internal.Beans;
 import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Optional;
-import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +31,7 @@ final class BeanMapper<T> extends FieldMapper<T> {
     }
 
     @Override
-    public void open(RuntimeContext context) {
+    public void onOpen(HookContext context) {
         fields = Beans.fields(type);
     }
 

@@ -1,17 +1,14 @@
 package dev.sluice.sink;
 
-import dev.sluice.core.BadInputException;
 import dev.sluice.core.Change;
+import dev.sluice.core.HookContext;
 import dev.sluice.core.RowBuilder;
 import java.io.Serializable;
-import org.apache.flink.api.common.functions.RuntimeContext;
+import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.util.Collector;
 
-/**
- * Turns one input into any number of changes. Each subtask has its own copy, and calls it from one thread.
- *
- * <p>A {@link BadInputException} marks the input as a bad row. Any other exception fails the job.
- */
+/** Turns one input into any number of changes. It is a hook, and has the contract that {@link HookContext} describes. */
+@PublicEvolving
 @FunctionalInterface
 public interface ChangeMapper<T> extends Serializable {
     /**
@@ -22,7 +19,10 @@ public interface ChangeMapper<T> extends Serializable {
     void map(T input, RowBuilder row, Collector<Change> out) throws Exception;
 
     /** Runs once in each subtask, before the first input. */
-    default void open(RuntimeContext context) throws Exception {}
+    default void onOpen(HookContext context) throws Exception {}
+
+    /** Runs once at the end, however the task ended. */
+    default void onClose() throws Exception {}
 
     /** Emits anything held back. It runs before each checkpoint, and at the end of the input. */
     default void flush(Collector<Change> out) throws Exception {}

@@ -4,10 +4,12 @@ import dev.sluice.core.RowBuilder;
 import dev.sluice.core.TableSchema;
 import java.io.Serializable;
 import java.util.List;
+import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /** Tells {@link KuduSink#forChangelog} how to read records that have a {@link RowKind} and named fields. */
+@PublicEvolving
 public interface Changelog<T> extends Serializable {
     /** Returns the fields' names, which are matched to columns as {@link TableSchema#match} does. */
     List<String> fieldNames();

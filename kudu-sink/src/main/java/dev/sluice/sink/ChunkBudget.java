@@ -8,24 +8,24 @@ import java.util.concurrent.atomic.AtomicInteger;
  * the share is as large as is safe. But a request that times out is repeated while the server still works on it, so chunks shrink when answers get slow. One thread uses it.
  */
 final class ChunkBudget implements AutoCloseable {
-    /** It also keeps the requests' network buffers within the 128 MiB of direct memory that Flink allows. */
-    private static final long MOST_FOR_ALL = 96 << 20;
+    /** This limit also keeps the requests' network buffers within the 128 MiB of direct memory that Flink allows. */
+    private static final long MAX_BYTES_PER_JVM = 96 << 20;
 
-    private static final long FOR_ALL =
-            Math.min(MOST_FOR_ALL, Runtime.getRuntime().maxMemory() / 20);
-    private static final long LEAST_FOR_ONE = 8 << 20;
-    private static final long OPENING = 6 << 20;
-    private static final long SMALLEST = 128 << 10;
+    private static final long BYTES_PER_JVM =
+            Math.min(MAX_BYTES_PER_JVM, Runtime.getRuntime().maxMemory() / 20);
+    private static final long MIN_BYTES_PER_WRITER = 8 << 20;
+    private static final long FIRST_CHUNK_BYTES = 6 << 20;
+    private static final long MIN_CHUNK_BYTES = 128 << 10;
     private static final int BYTES_PER_OPERATION = 1200;
     private static final int COPIES_OF_A_ROW = 4;
-    private static final AtomicInteger WRITERS = new AtomicInteger();
+    private static final AtomicInteger OPEN_WRITERS = new AtomicInteger();
 
-    private final Duration slow;
-    private long paced = OPENING;
+    private final Duration slowAnswer;
+    private long chunkBytes = FIRST_CHUNK_BYTES;
 
     ChunkBudget(Duration requestTimeout) {
-        slow = requestTimeout.dividedBy(5);
-        WRITERS.incrementAndGet();
+        slowAnswer = requestTimeout.dividedBy(5);
+        OPEN_WRITERS.incrementAndGet();
     }
 
     static long costOf(KeyWrite write) {
@@ -34,28 +34,28 @@ final class ChunkBudget implements AutoCloseable {
 
     /** Kudu is idle until a batch's first chunk arrives, so that one is small. */
     long forFirstChunk() {
-        return Math.min(OPENING, paced);
+        return Math.min(FIRST_CHUNK_BYTES, chunkBytes);
     }
 
     long forNextChunk() {
-        return Math.min(paced, share());
+        return Math.min(chunkBytes, bytesPerWriter());
     }
 
-    /** Takes note of how long a chunk of this cost took, or waited in vain. */
+    /** Adapts the size of later chunks to how long Kudu took to answer a chunk of this cost, or to time out. */
     void answered(long cost, Duration time) {
-        if (time.compareTo(slow) > 0) {
-            paced = Math.max(SMALLEST, Math.min(paced, cost / 4));
-        } else if (time.compareTo(slow.dividedBy(2)) < 0) {
-            paced = Math.min(share(), Math.max(paced, 2 * cost));
+        if (time.compareTo(slowAnswer) > 0) {
+            chunkBytes = Math.max(MIN_CHUNK_BYTES, Math.min(chunkBytes, cost / 4));
+        } else if (time.compareTo(slowAnswer.dividedBy(2)) < 0) {
+            chunkBytes = Math.min(bytesPerWriter(), Math.max(chunkBytes, 2 * cost));
         }
     }
 
-    private static long share() {
-        return Math.max(LEAST_FOR_ONE, FOR_ALL / Math.max(1, WRITERS.get()));
+    private static long bytesPerWriter() {
+        return Math.max(MIN_BYTES_PER_WRITER, BYTES_PER_JVM / Math.max(1, OPEN_WRITERS.get()));
     }
 
     @Override
     public void close() {
-        WRITERS.decrementAndGet();
+        OPEN_WRITERS.decrementAndGet();
     }
 }

@@ -7,6 +7,7 @@ import dev.sluice.core.Change;
 import dev.sluice.core.Operation;
 import dev.sluice.core.PackedRow;
 import dev.sluice.core.RowBuilder;
+import dev.sluice.core.RowBytes;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +57,7 @@ final class FoldedRow extends RowKey {
         } else if (!deleted) {
             first = first == null ? bound : merge(first, bound, target);
         }
-        if (!deleted && first != null && upsert != null && upsert.row().covers(first.row())) {
+        if (!deleted && first != null && upsert != null && RowBytes.covers(upsert.row(), first.row())) {
             first = null;
         }
         if (!keepAll) {
@@ -96,7 +97,7 @@ final class FoldedRow extends RowKey {
         int[] immutable = target.immutableColumns();
         if (immutable.length == 0
                 && later.operation() == earlier.operation()
-                && later.row().covers(earlier.row())) {
+                && RowBytes.covers(later.row(), earlier.row())) {
             return later;
         }
         RowBuilder merged = new RowBuilder(target.schema());
@@ -128,6 +129,6 @@ final class FoldedRow extends RowKey {
     }
 
     static int sizeOf(Change change) {
-        return CHANGE_OVERHEAD + change.row().packedBytes().length;
+        return CHANGE_OVERHEAD + RowBytes.of(change.row()).length;
     }
 }

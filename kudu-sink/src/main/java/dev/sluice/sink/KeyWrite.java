@@ -1,6 +1,7 @@
 package dev.sluice.sink;
 
 import dev.sluice.core.Change;
+import dev.sluice.core.RowBytes;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +58,7 @@ final class KeyWrite {
     long bytes() {
         long bytes = 0;
         for (Change change : changes) {
-            bytes += change.row().packedBytes().length;
+            bytes += RowBytes.of(change.row()).length;
         }
         return bytes;
     }

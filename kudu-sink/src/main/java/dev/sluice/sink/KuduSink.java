@@ -6,7 +6,9 @@ import dev.sluice.core.Change;
 import dev.sluice.core.TableSchema;
 import dev.sluice.core.internal.Checks;
 import dev.sluice.kudu.KuduCluster;
+import dev.sluice.versions.VersionCheck;
 import java.io.IOException;
+import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
@@ -23,6 +25,7 @@ import org.apache.flink.types.RowKind;
  * they reach the sink from one subtask. If their Kafka origins show otherwise, the job fails; see {@link
  * KuduSinkBuilder#versionColumn} and {@link KuduSinkBuilder#anyOrder}. Changes to different keys land in any order. Tables are checked, over a connection to Kudu, when the job is submitted.
  */
+@PublicEvolving
 public final class KuduSink<T> implements Sink<T>, SupportsPreWriteTopology<T> {
     private static final long serialVersionUID = 1L;
 
@@ -39,21 +42,25 @@ public final class KuduSink<T> implements Sink<T>, SupportsPreWriteTopology<T> {
 
     /** Writes each change to the table that it names, matching columns by name. */
     public static KuduSinkBuilder<Change> forChanges(KuduCluster kudu) {
+        VersionCheck.run();
         return new KuduSinkBuilder<>(kudu, null, null);
     }
 
     /** Upserts POJOs or records, matching fields to columns as {@link TableSchema#match} does. Other columns keep their value. */
     public static <T> KuduSinkBuilder<T> forType(KuduCluster kudu, String table, Class<T> type) {
+        VersionCheck.run();
         return new KuduSinkBuilder<>(kudu, table, (schema, input, options) -> new BeanMapper<>(schema, type, options));
     }
 
     /** Applies Flink rows by their {@link RowKind}. Named fields are matched to columns; unnamed ones follow the table's order. */
     public static KuduSinkBuilder<Row> forRows(KuduCluster kudu, String table) {
+        VersionCheck.run();
         return new KuduSinkBuilder<>(kudu, table, FlinkRowMapper::new);
     }
 
     /** Applies any other records that have a {@link RowKind}, as {@link #forRows} does. {@code kudu-sql} offers it for {@code RowData}. */
     public static <T> KuduSinkBuilder<T> forChangelog(KuduCluster kudu, String table, Changelog<T> changelog) {
+        VersionCheck.run();
         Checks.serializable("The changelog", changelog);
         return new KuduSinkBuilder<>(
                 kudu, table, (schema, input, options) -> new ChangelogMapper<>(schema, changelog, options));
@@ -61,6 +68,7 @@ public final class KuduSink<T> implements Sink<T>, SupportsPreWriteTopology<T> {
 
     /** Writes the changes that a mapper makes of each input. The builder that the mapper is handed has this table's schema. */
     public static <T> KuduSinkBuilder<T> forMapper(KuduCluster kudu, String table, ChangeMapper<T> mapper) {
+        VersionCheck.run();
         Checks.serializable("The mapper", mapper);
         return new KuduSinkBuilder<>(kudu, table, (schema, input, options) -> {
             checkArgument(

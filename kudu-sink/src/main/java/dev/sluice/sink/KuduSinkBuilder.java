@@ -7,35 +7,57 @@ import dev.sluice.core.ErrorBudget;
 import dev.sluice.core.Operation;
 import dev.sluice.core.internal.Checks;
 import dev.sluice.core.internal.DeadLetterQueue;
+import dev.sluice.core.options.DeadLetterOptions;
+import dev.sluice.core.options.Options;
 import dev.sluice.kudu.KuduCluster;
 import dev.sluice.kudu.NewTable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.configuration.ReadableConfig;
 import org.jspecify.annotations.Nullable;
 
 /** Configures a {@link KuduSink}. The defaults are safe and fast; limits apply to each subtask. */
+@PublicEvolving
 public final class KuduSinkBuilder<T> {
     private final KuduCluster kudu;
     private final @Nullable String table;
     private final SinkTopology.@Nullable MapperFactory<T> mappers;
     private final List<NewTable> newTables = new ArrayList<>();
     private FieldMapper.Options fields = FieldMapper.Options.DEFAULT;
-    private long maxBatchRows = 50_000;
-    private long maxBatchBytes = 32 << 20;
-    private long maxCellBytes = 64 << 10;
-    private Duration flushInterval = Duration.ofMillis(500);
-    private Duration retryFor = Duration.ofMinutes(2);
+    private long maxBatchRows = KuduSinkOptions.MAX_BATCH_ROWS.defaultValue();
+    private long maxBatchBytes = KuduSinkOptions.MAX_BATCH_BYTES.defaultValue().getBytes();
+    private long maxCellBytes = KuduSinkOptions.MAX_CELL_BYTES.defaultValue().getBytes();
+    private Duration flushInterval = KuduSinkOptions.FLUSH_INTERVAL.defaultValue();
+    private Duration retryFor = KuduSinkOptions.RETRY_FOR.defaultValue();
     private DeadLetterQueue.Policy badRows = DeadLetterQueue.Policy.FAIL;
     private @Nullable String versionColumn;
     private boolean anyOrder;
-    private Duration versionRetention = Duration.ofDays(7);
+    private Duration versionRetention = KuduSinkOptions.VERSION_RETENTION.defaultValue();
     private KuduWriter.Factory writers = KuduWriter::new;
 
     KuduSinkBuilder(KuduCluster kudu, @Nullable String table, SinkTopology.@Nullable MapperFactory<T> mappers) {
         this.kudu = kudu;
         this.table = table;
         this.mappers = mappers;
+    }
+
+    /** Applies the {@link KuduSinkOptions} and {@link DeadLetterOptions} that are given, and leaves the rest as it is. */
+    public KuduSinkBuilder<T> configure(ReadableConfig config) {
+        Options.apply(config, KuduSinkOptions.FLUSH_INTERVAL, this::flushInterval);
+        Options.apply(config, KuduSinkOptions.MAX_BATCH_ROWS, this::maxBatchRows);
+        Options.apply(config, KuduSinkOptions.MAX_BATCH_BYTES, size -> maxBatchBytes(size.getBytes()));
+        Options.apply(config, KuduSinkOptions.MAX_CELL_BYTES, size -> maxCellBytes(Math.toIntExact(size.getBytes())));
+        Options.apply(config, KuduSinkOptions.RETRY_FOR, this::retryFor);
+        Options.apply(config, KuduSinkOptions.VERSION_COLUMN, this::versionColumn);
+        Options.apply(config, KuduSinkOptions.VERSION_RETENTION, this::versionRetention);
+        Options.applyIfTrue(config, KuduSinkOptions.ANY_ORDER, this::anyOrder);
+        Options.apply(config, KuduSinkOptions.OPERATION, this::operation);
+        Options.applyIfTrue(config, KuduSinkOptions.NULLS_ARE_MISSING, this::nullsAreMissing);
+        Options.applyIfTrue(config, KuduSinkOptions.CUT_FRACTIONS, this::cutFractions);
+        DeadLetterOptions.apply(config, this::deadLetters);
+        return this;
     }
 
     /** Sets what a POJO, a record or an added Flink row does to the table. The default is {@link Operation#UPSERT}. */
@@ -113,8 +135,12 @@ public final class KuduSinkBuilder<T> {
 
     public KuduSinkBuilder<T> versionColumn(String column, Duration retention) {
         versionColumn = column;
-        versionRetention = Checks.positive("The versions' retention", retention);
+        versionRetention(retention);
         return this;
+    }
+
+    private void versionRetention(Duration retention) {
+        versionRetention = Checks.positive("The versions' retention", retention);
     }
 
     /**

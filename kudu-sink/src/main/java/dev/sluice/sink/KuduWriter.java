@@ -10,16 +10,21 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.Change;
 import dev.sluice.core.DeadLetter;
+import dev.sluice.core.HookContext;
 import dev.sluice.core.Operation;
 import dev.sluice.core.PackedRow;
+import dev.sluice.core.TableSchema;
 import dev.sluice.core.internal.DeadLetterQueue;
+import dev.sluice.core.internal.UserCode;
 import java.io.IOException;
 import java.io.Serializable;
+import java.io.UncheckedIOException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
+import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.operators.MailboxExecutor;
 import org.apache.flink.api.common.operators.ProcessingTimeService;
 import org.apache.flink.api.connector.sink2.SinkWriter;
@@ -33,9 +38,10 @@ import org.slf4j.LoggerFactory;
  * batch is ever on its way, which is what keeps a key's changes in order, and a full batch waits for it, which is what
  * turns a slow Kudu into backpressure.
  *
- * <p>To extend it, override the protected methods and pass the constructor to {@link KuduSinkBuilder#writer}. They all run
- * on the task thread, and an exception from one fails the job. After a failure they see replayed changes again.
+ * <p>To extend it, override the protected methods and pass the constructor to {@link KuduSinkBuilder#writer}. It is a hook, and
+ * has the contract that {@link HookContext} describes. Those methods all run on the task thread.
  */
+@PublicEvolving
 public class KuduWriter implements SinkWriter<Change> {
     private static final long CLOSE_TIMEOUT_SECONDS = 5;
 
@@ -56,16 +62,24 @@ public class KuduWriter implements SinkWriter<Change> {
             this.context = context;
         }
 
-        /** Flink never closes a writer whose constructor threw, though the base class's part of it has run. */
+        /** Flink never closes a writer that it was not given, so a writer that fails to start is closed here. */
         KuduWriter createWith(Factory factory) throws IOException {
+            KuduWriter created;
             try {
-                return factory.create(this);
+                created = factory.create(this);
             } catch (IOException | RuntimeException | Error e) {
                 if (writer != null) {
                     IOUtils.closeQuietly(writer::release);
                 }
                 throw e;
             }
+            try {
+                created.onOpen(HookContext.of(context.metricGroup()));
+            } catch (Exception e) {
+                IOUtils.closeQuietly(created);
+                throw new IOException("The writer's onOpen failed: " + e, e);
+            }
+            return created;
         }
 
         /** Returns Flink's context, with the subtask's number and metrics. */
@@ -110,22 +124,37 @@ public class KuduWriter implements SinkWriter<Change> {
         setup.writer = this;
     }
 
+    /** Runs once, before the first change. */
+    protected void onOpen(HookContext context) throws Exception {}
+
     /**
      * Returns the change to write in place of this one, or null to skip it. The change has been shuffled, so another key
      * fails the job. A {@link BadInputException} makes it a bad row.
      */
-    protected @Nullable Change prepare(Change change) {
+    protected @Nullable Change prepare(Change change) throws Exception {
         return change;
     }
 
     /** Runs when a batch has landed. */
-    protected void onFlushed(Flush flush) {}
+    protected void onFlushed(Flush flush) throws Exception {}
 
     /** Runs for each bad row that the writer finds, before the row is set aside or fails the job. */
-    protected void onRefused(DeadLetter letter) {}
+    protected void onRefused(DeadLetter letter) throws Exception {}
 
     /** Runs once at the end, however the task ended, to release what the subclass holds. */
     protected void onClose() throws Exception {}
+
+    /** Returns all the columns that a table has in Kudu, as this writer last saw it. A change may have fewer. */
+    protected final TableSchema schemaOf(String table) {
+        try {
+            return targetOf(table).schema();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e.getMessage(), e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException("Interrupted while opening table '" + table + "'", e);
+        }
+    }
 
     @Override
     public final void write(Change input, Context context) throws IOException, InterruptedException {
@@ -138,6 +167,8 @@ public class KuduWriter implements SinkWriter<Change> {
         } catch (BadInputException e) {
             refuse(input, e);
             return;
+        } catch (Exception e) {
+            throw UserCode.failure("Preparing", input, e);
         }
         if (change == null) {
             return;
@@ -180,15 +211,16 @@ public class KuduWriter implements SinkWriter<Change> {
 
     private Batch.Part partFor(String table) throws IOException, InterruptedException {
         Batch.Part part = filling.partFor(table);
-        if (part != null) {
-            return part;
-        }
+        return part != null ? part : filling.addPart(table, targetOf(table));
+    }
+
+    private Target targetOf(String table) throws IOException, InterruptedException {
         Target target = targets.known(table);
-        if (target == null) {
-            awaitInFlight();
-            target = targets.reopen(table);
+        if (target != null) {
+            return target;
         }
-        return filling.addPart(table, target);
+        awaitInFlight();
+        return targets.reopen(table);
     }
 
     /** Rows of two layouts cannot be folded, so a new batch starts. */
@@ -269,17 +301,25 @@ public class KuduWriter implements SinkWriter<Change> {
         // Cleared only now, so that after a failure above no later flush can report success.
         inFlight = null;
         metrics.flushed(outcome.flush(), outcome.refused().size());
-        onFlushed(outcome.flush());
+        try {
+            onFlushed(outcome.flush());
+        } catch (Exception e) {
+            throw new IOException("The writer's onFlushed failed: " + e, e);
+        }
     }
 
-    private void refuse(Change change, BadInputException cause) {
+    private void refuse(Change change, BadInputException cause) throws IOException {
         refuse(BatchSender.deadLetter(change, String.valueOf(cause.getMessage())));
         setTimer();
     }
 
-    private void refuse(DeadLetter letter) {
+    private void refuse(DeadLetter letter) throws IOException {
         metrics.refused();
-        onRefused(letter);
+        try {
+            onRefused(letter);
+        } catch (Exception e) {
+            throw new IOException("The writer's onRefused failed: " + e, e);
+        }
         deadLetters.accept(letter);
     }
 

@@ -6,17 +6,20 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.Change;
 import dev.sluice.core.DeadLetter;
+import dev.sluice.core.HookContext;
 import dev.sluice.core.Origin;
 import dev.sluice.core.RowBuilder;
 import dev.sluice.core.TableSchema;
 import dev.sluice.core.internal.DeadLetterQueue;
 import dev.sluice.core.internal.Streams;
+import dev.sluice.core.internal.UserCode;
 import java.util.Arrays;
 import org.apache.flink.runtime.io.AvailabilityProvider;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.TimestampedCollector;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link ChangeMapper}, and deals with the inputs that it refuses. */
@@ -47,7 +50,7 @@ final class MappingOperator<T> extends AbstractStreamOperator<Change> implements
         row = new RowBuilder(schema);
         changes = new TimestampedCollector<>(output);
         deadLetters = badRows.open(getMetricGroup());
-        mapper.open(getRuntimeContext());
+        mapper.onOpen(HookContext.of(getRuntimeContext()));
         getProcessingTimeService()
                 .scheduleWithFixedDelay(
                         time -> {
@@ -75,8 +78,10 @@ final class MappingOperator<T> extends AbstractStreamOperator<Change> implements
                     .accept(DeadLetter.of(
                             WriterSettings.STAGE,
                             "table '" + schema.table() + "', " + e.getMessage(),
-                            Origin.UNKNOWN,
+                            Origin.ofRecord(element.getValue()),
                             mapper.describe(element.getValue()).getBytes(UTF_8)));
+        } catch (Exception e) {
+            throw UserCode.failure("Mapping", element.getValue(), e);
         }
     }
 
@@ -97,9 +102,6 @@ final class MappingOperator<T> extends AbstractStreamOperator<Change> implements
 
     @Override
     public void close() throws Exception {
-        super.close();
-        if (deadLetters != null) {
-            deadLetters.close();
-        }
+        IOUtils.closeAll(super::close, mapper::onClose, deadLetters);
     }
 }

@@ -8,6 +8,7 @@ import com.google.common.primitives.Ints;
 import dev.sluice.core.Change;
 import dev.sluice.core.Origin;
 import dev.sluice.core.PackedRow;
+import dev.sluice.core.RowBytes;
 import dev.sluice.core.TableSchema;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.jspecify.annotations.Nullable;
@@ -78,7 +79,7 @@ final class OrderCheck {
         long hash = namesHash;
         for (int column : keyColumns) {
             hash = hash * 0x9E3779B97F4A7C15L
-                    + HASH.hashBytes(row.packedBytes(), row.offsetOf(column), row.lengthOf(column))
+                    + HASH.hashBytes(RowBytes.of(row), RowBytes.offsetOf(row, column), RowBytes.lengthOf(row, column))
                             .asLong();
         }
         return hash | 1;

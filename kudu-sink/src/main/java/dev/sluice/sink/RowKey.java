@@ -1,6 +1,8 @@
 package dev.sluice.sink;
 
 import dev.sluice.core.PackedRow;
+import dev.sluice.core.RowBytes;
+import dev.sluice.core.RowHashes;
 import org.jspecify.annotations.Nullable;
 
 /** A row as a map key that looks only at the primary key. It may be compared only with keys of the same table layout. */
@@ -12,14 +14,14 @@ class RowKey {
     RowKey(PackedRow row, int[] columns) {
         this.row = row;
         this.columns = columns;
-        hash = row.hashOf(columns);
+        hash = RowHashes.of(row, columns);
     }
 
     /** Returns whether two rows, of any schemas, have the same values in key columns of the same names. */
     static boolean haveSameKey(PackedRow one, PackedRow other) {
-        int[] keys = one.schema().keyIndexes();
+
         if (one.schema().equals(other.schema())) {
-            return one.cellsEqual(keys, other, keys);
+            return RowBytes.keysEqual(one, other);
         }
         return VersionFilter.keyCellsOf(one).equals(VersionFilter.keyCellsOf(other));
     }
@@ -31,7 +33,7 @@ class RowKey {
 
     @Override
     public final boolean equals(@Nullable Object other) {
-        return other instanceof RowKey that && row.cellsEqual(columns, that.row, columns);
+        return other instanceof RowKey that && RowBytes.cellsEqual(row, columns, that.row, columns);
     }
 
     @Override

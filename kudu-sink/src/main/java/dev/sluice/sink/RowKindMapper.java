@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.Change;
+import dev.sluice.core.HookContext;
 import dev.sluice.core.Operation;
 import dev.sluice.core.Origin;
 import dev.sluice.core.PackedRow;
@@ -15,7 +16,6 @@ import dev.sluice.sink.HeldDeletes.Release;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.core.execution.CheckpointingMode;
@@ -102,7 +102,7 @@ abstract class RowKindMapper<T> extends FieldMapper<T> {
     }
 
     @Override
-    public void open(RuntimeContext context) {
+    public void onOpen(HookContext context) {
         held = new HeldDeletes(schema, release, deletesMayStartUpdates);
     }
 

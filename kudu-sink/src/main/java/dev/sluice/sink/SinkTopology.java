@@ -3,6 +3,7 @@ package dev.sluice.sink;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.sluice.core.Change;
+import dev.sluice.core.RowHashes;
 import dev.sluice.core.SluiceTypes;
 import dev.sluice.core.TableSchema;
 import dev.sluice.core.internal.Streams;
@@ -44,7 +45,7 @@ record SinkTopology<T>(
                 table == null || mappers == null ? checked((DataStream<Change>) input) : mapped(input, table, mappers);
         String versionColumn = settings.versionColumn();
         if (versionColumn == null) {
-            return Streams.shuffleByHash(changes, change -> change.row().keyHash());
+            return Streams.shuffleByHash(changes, change -> RowHashes.ofKey(change.row()));
         }
         return Streams.chainable(changes.keyBy(VersionFilter::keyOf, Types.STRING)
                         .transform(

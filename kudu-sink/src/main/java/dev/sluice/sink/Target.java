@@ -8,6 +8,7 @@ import dev.sluice.core.Change;
 import dev.sluice.core.Operation;
 import dev.sluice.core.PackedRow;
 import dev.sluice.core.RowBuilder;
+import dev.sluice.core.RowBytes;
 import dev.sluice.core.TableSchema;
 import dev.sluice.kudu.internal.RowEncoder;
 import dev.sluice.kudu.internal.TableHandle;
@@ -186,13 +187,14 @@ final class Target {
             throw new BadInputException("column '%s' has no value; every change needs its version, deletes too"
                     .formatted(schema.column(version).name()));
         }
-        if (row.packedBytes().length > maxCellBytes && operation != Operation.DELETE) {
+        if (RowBytes.of(row).length > maxCellBytes && operation != Operation.DELETE) {
             for (int i = 0; i < schema.size(); i++) {
-                if (row.lengthOf(i) > maxCellBytes) {
+                if (RowBytes.lengthOf(row, i) > maxCellBytes) {
                     throw BadInputException.inColumn(
                             schema.column(i),
                             row.get(i),
-                            "takes %d bytes, and Kudu allows %d; shorten it".formatted(row.lengthOf(i), maxCellBytes));
+                            "takes %d bytes, and Kudu allows %d; shorten it"
+                                    .formatted(RowBytes.lengthOf(row, i), maxCellBytes));
                 }
             }
         }

@@ -1,6 +1,8 @@
 package dev.sluice.sink;
 
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.groups.SinkWriterMetricGroup;
@@ -14,7 +16,7 @@ final class WriterMetrics {
     private final Counter errors;
     private final Counter folded;
     private final Counter batches;
-    private volatile Flush last = new Flush(0, 0, 0, Duration.ZERO);
+    private volatile Flush last = new Flush(0, 0, 0, Duration.ZERO, Map.of(), List.of());
 
     WriterMetrics(SinkWriterMetricGroup group) {
         records = group.getNumRecordsSendCounter();

@@ -1,26 +1,23 @@
 package dev.sluice.sql;
 
-import dev.sluice.cdc.CdcOption;
+import dev.sluice.cdc.CdcOptions;
 import dev.sluice.cdc.CdcParser;
 import dev.sluice.cdc.CdcParserBuilder;
-import dev.sluice.cdc.Dialect;
-import dev.sluice.core.DeadLetterFolder;
+import dev.sluice.cdc.ParserInternals;
 import dev.sluice.core.TableSchema;
 import dev.sluice.core.internal.Parsers;
-import java.time.DateTimeException;
+import dev.sluice.core.options.RenamedOptions;
+import dev.sluice.versions.VersionCheck;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
-import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ReadableConfig;
-import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.types.logical.RowType;
@@ -29,18 +26,32 @@ import org.jspecify.annotations.Nullable;
 /** The format {@code delimited-cdc} of one table: a {@link CdcParser} whose changes become an upsert changelog, or rows that name their operation. */
 final class DelimitedFormat {
     static final String IDENTIFIER = "delimited-cdc";
-    private static final String DIALECT = "dialect";
-    private static final String DEAD_LETTERS = "dead-letters.folder";
+
     private static final String OPERATION_COLUMN = "operation-column";
     private static final String KEY_COLUMNS = "key-columns";
     static final String TOMBSTONES = "tombstones";
-    /** A SQL row has no missing cells, a table is one table, and its DDL does not grow. */
-    private static final Set<String> UNSUPPORTED =
-            Set.of("missing", "optional-columns", "table.*", "accept-new-columns");
 
-    static final List<CdcOption> OPTIONS = CdcOption.ALL.stream()
-            .filter(option -> !UNSUPPORTED.contains(option.name()))
+    static {
+        VersionCheck.run();
+    }
+
+    /** A SQL row has no missing cells, a table is one table, and its DDL does not grow. */
+    private static final Set<ConfigOption<?>> UNSUPPORTED = Set.of(
+            CdcOptions.MISSING,
+            CdcOptions.OPTIONAL_COLUMNS,
+            CdcOptions.ACCEPT_NEW_COLUMNS,
+            CdcOptions.TABLE_NAMES,
+            CdcOptions.FOR_TABLE);
+
+    private static final List<ConfigOption<?>> OF_PARSER = Stream.concat(
+                    CdcOptions.ALL.stream(), KuduOptions.DEAD_LETTERS.stream())
+            .filter(option -> !UNSUPPORTED.contains(option))
             .toList();
+
+    /** Flink wants a format's options declared without its prefix, but users know them with it. */
+    private static final RenamedOptions DECLARED = withPrefix("");
+
+    private static final RenamedOptions AS_TYPED = withPrefix(IDENTIFIER + ".");
 
     /** What Flink's two kinds of format factory share. */
     abstract static class Factory implements org.apache.flink.table.factories.Factory {
@@ -57,13 +68,8 @@ final class DelimitedFormat {
         @Override
         public final Set<ConfigOption<?>> optionalOptions() {
             return Stream.concat(
-                            Stream.of(DIALECT, DEAD_LETTERS, OPERATION_COLUMN, KEY_COLUMNS),
-                            OPTIONS.stream().map(CdcOption::name))
-                    .map(name -> name.endsWith(".*")
-                            ? ConfigOptions.key(name.replace(".*", ""))
-                                    .mapType()
-                                    .noDefaultValue()
-                            : ConfigOptions.key(name).stringType().noDefaultValue())
+                            Stream.of(OPERATION_COLUMN, KEY_COLUMNS).map(KuduOptions::text),
+                            DECLARED.options().stream())
                     .collect(Collectors.toSet());
         }
     }
@@ -78,9 +84,9 @@ final class DelimitedFormat {
         table = context.getObjectIdentifier().getObjectName();
         given = new TreeMap<>(((Configuration) options).toMap());
         CdcParserBuilder parser = configuredParser();
-        hasOperations = parser.linesNameTheirOperation();
+        hasOperations = ParserInternals.linesNameTheirOperation(parser);
         KuduOptions.refuseIf(
-                parser.linesNameTheirTable() && !given.containsKey("include-tables"),
+                ParserInternals.linesNameTheirTable(parser) && !given.containsKey("include-tables"),
                 "The lines of table '%s' name their source table; say which to read with '%s.include-tables'"
                         .formatted(table, IDENTIFIER));
         RowType type = SqlTypes.rowType(context.getPhysicalRowDataType());
@@ -135,7 +141,7 @@ final class DelimitedFormat {
                         .formatted(table, key, columns.getFieldNames(), IDENTIFIER));
         TableSchema schema = SqlTypes.toSchema(table, columns, key);
         CdcParserBuilder parser = configuredParser().schemas(name -> TableSchema.of(name, schema.columns()));
-        return (parser.linesNameTheirTable() ? parser : parser.table(table)).build();
+        return (ParserInternals.linesNameTheirTable(parser) ? parser : parser.table(table)).build();
     }
 
     ChangeRows rowsOf(RowType physical, boolean generic) {
@@ -143,21 +149,12 @@ final class DelimitedFormat {
     }
 
     private CdcParserBuilder configuredParser() {
-        CdcParserBuilder parser = CdcParser.dialect(
-                applying(DIALECT, given.getOrDefault(DIALECT, "plain"), Parsers.oneOf(Dialect.class)));
-        given.forEach((name, text) -> OPTIONS.forEach(option -> option.memberOf(name)
-                .ifPresent(
-                        member -> applying(name, text, value -> option.action().apply(parser, member, value)))));
-        Optional.ofNullable(given.get(DEAD_LETTERS)).map(DeadLetterFolder::at).ifPresent(parser::deadLetters);
-        return parser;
+        Configuration typed = new Configuration();
+        given.forEach((name, text) -> typed.setString(IDENTIFIER + "." + name, text));
+        return CdcParser.from(AS_TYPED.forBuilderFromSql(typed));
     }
 
-    private static <T> T applying(String name, String text, Function<String, T> action) {
-        try {
-            return action.apply(text);
-        } catch (IllegalArgumentException | DateTimeException e) {
-            throw new ValidationException(
-                    "Cannot use '%s.%s' = '%s': %s".formatted(IDENTIFIER, name, text, e.getMessage()), e);
-        }
+    private static RenamedOptions withPrefix(String prefix) {
+        return RenamedOptions.of(OF_PARSER, key -> List.of(prefix + key.replace("cdc.", "")));
     }
 }

@@ -1,97 +1,101 @@
 package dev.sluice.sql;
 
 import com.google.common.collect.ImmutableSet;
-import dev.sluice.core.Operation;
 import dev.sluice.core.internal.Parsers;
+import dev.sluice.core.options.DeadLetterOptions;
+import dev.sluice.core.options.RenamedOptions;
+import dev.sluice.dimension.DimensionOptions;
 import dev.sluice.kudu.KuduCluster;
+import dev.sluice.kudu.KuduClusterOptions;
 import dev.sluice.kudu.NewTable;
+import dev.sluice.sink.KuduSinkOptions;
+import dev.sluice.source.KuduSourceOptions;
+import dev.sluice.versions.VersionCheck;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
-import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.source.lookup.LookupOptions;
 import org.apache.flink.table.factories.FactoryUtil;
-import org.apache.kudu.client.ReplicaSelection;
 import org.apache.kudu.client.SessionConfiguration;
 
 /** The options of a Kudu table or catalog. Where the official connector has its own name for one, that works too. */
 final class KuduOptions {
     static final String IDENTIFIER = "kudu";
 
-    static final ConfigOption<String> MASTERS = text("kudu.master").withFallbackKeys("masters", "kudu.masters");
-    static final ConfigOption<Duration> TIMEOUT = duration("kudu.timeout").withFallbackKeys("sink.operation-timeout");
-    static final ConfigOption<String> PRINCIPAL = text("kudu.kerberos.principal");
-    static final ConfigOption<String> KEYTAB = text("kudu.kerberos.keytab");
+    static {
+        VersionCheck.run();
+    }
+
+    static final List<ConfigOption<?>> DEAD_LETTERS = List.of(DeadLetterOptions.FOLDER, DeadLetterOptions.PER_HOUR);
+
+    /** The SQL names of builders' options, where they are not the usual ones. */
+    private static final Map<String, List<String>> OWN_NAMES = Map.of(
+            KuduClusterOptions.MASTERS.key(), List.of("kudu.master", "masters", "kudu.masters"),
+            KuduClusterOptions.TIMEOUT.key(), List.of("kudu.timeout", "sink.operation-timeout"),
+            KuduSinkOptions.OPERATION.key(), List.of("kudu.operation"),
+            KuduSinkOptions.MAX_BATCH_ROWS.key(), List.of("sink.max-buffer-size"),
+            DimensionOptions.REFRESH_INTERVAL.key(), List.of(LookupOptions.FULL_CACHE_PERIODIC_RELOAD_INTERVAL.key()));
+
+    static final RenamedOptions CLUSTER = inSql(KuduClusterOptions.ALL, key -> key);
+
+    /** A SQL row has no origin, so there is no check of order for {@code any-order} to turn off. */
+    static final RenamedOptions SINK = inSql(
+            Stream.of(KuduSinkOptions.FOR_ANY_INPUT, KuduSinkOptions.FOR_FIELDS, DEAD_LETTERS)
+                    .flatMap(List::stream)
+                    .filter(option -> !option.equals(KuduSinkOptions.ANY_ORDER))
+                    .toList(),
+            key -> "sink." + key.replace("kudu.", ""));
+
+    static final RenamedOptions FULL_CACHE =
+            inSql(DimensionOptions.FOR_LOADING, key -> key.replace("dimension.", "lookup.full-cache."));
+
+    static final ConfigOption<?> MASTERS = CLUSTER.inPlaceOf(KuduClusterOptions.MASTERS);
+    static final ConfigOption<?> VERSION_COLUMN = SINK.inPlaceOf(KuduSinkOptions.VERSION_COLUMN);
+
     static final ConfigOption<String> TABLE = text("kudu.table").withFallbackKeys("table-name");
 
     static final ConfigOption<String> HASH_COLUMNS = text("hash-columns");
     static final ConfigOption<Integer> HASH_PARTITIONS = count("hash-partitions");
     static final ConfigOption<Integer> REPLICAS = count("replicas");
 
-    static final ConfigOption<Operation> OPERATION =
-            ConfigOptions.key("kudu.operation").enumType(Operation.class).defaultValue(Operation.UPSERT);
     static final ConfigOption<String> OPERATION_COLUMN = text("sink.operation-column");
     static final ConfigOption<Boolean> ALLOW_FILTERS = flag("sink.allow-filters");
     static final ConfigOption<Boolean> KEEP_UNREAD_ROWS = flag("sink.keep-unread-rows");
-    static final ConfigOption<Boolean> CUT_FRACTIONS = flag("sink.cut-fractions");
-    static final ConfigOption<Integer> BATCH_ROWS = count("sink.max-buffer-size");
-    static final ConfigOption<Duration> FLUSH_INTERVAL = duration("sink.flush-interval");
-    static final ConfigOption<Duration> RETRY_FOR = duration("sink.retry-for");
-    static final ConfigOption<String> VERSION_COLUMN = text("sink.version-column");
-    static final ConfigOption<String> DEAD_LETTERS = text("sink.dead-letters.folder");
+
     static final ConfigOption<SessionConfiguration.FlushMode> FLUSH_MODE = ConfigOptions.key("sink.flush-mode")
             .enumType(SessionConfiguration.FlushMode.class)
             .noDefaultValue();
 
-    static final ConfigOption<ReplicaSelection> LOCALITY = ConfigOptions.key("kudu.scan.locality")
-            .enumType(ReplicaSelection.class)
-            .defaultValue(ReplicaSelection.LEADER_ONLY);
     static final ConfigOption<Integer> ROW_SIZE = count("scan.row-size");
 
-    static final ConfigOption<Boolean> INCREMENTAL = flag("lookup.full-cache.incremental");
-    static final ConfigOption<Duration> MAX_AGE = duration("lookup.full-cache.max-age");
-    static final ConfigOption<Duration> FIRST_LOAD_TIMEOUT = duration("lookup.full-cache.first-load-timeout");
-    static final ConfigOption<MemorySize> MAX_BYTES =
-            ConfigOptions.key("lookup.full-cache.max-bytes").memoryType().noDefaultValue();
-
-    static final Set<ConfigOption<?>> CONNECTION = Set.of(MASTERS, TIMEOUT, PRINCIPAL, KEYTAB);
+    static final Set<ConfigOption<?>> CONNECTION = Set.copyOf(CLUSTER.options());
     static final Set<ConfigOption<?>> CREATION = Set.of(HASH_COLUMNS, HASH_PARTITIONS, REPLICAS);
     static final Set<ConfigOption<?>> ALL = ImmutableSet.<ConfigOption<?>>builder()
             .addAll(CONNECTION)
             .addAll(CREATION)
+            .addAll(SINK.options())
+            .addAll(FULL_CACHE.options())
             .add(
                     TABLE,
-                    OPERATION,
                     OPERATION_COLUMN,
-                    ALLOW_FILTERS,
                     KEEP_UNREAD_ROWS,
-                    CUT_FRACTIONS,
-                    BATCH_ROWS,
-                    FLUSH_INTERVAL,
-                    RETRY_FOR,
-                    VERSION_COLUMN,
-                    DEAD_LETTERS,
+                    ALLOW_FILTERS,
                     FLUSH_MODE,
-                    LOCALITY,
+                    KuduSourceOptions.LOCALITY,
                     ROW_SIZE)
             .add(
                     FactoryUtil.SINK_PARALLELISM,
                     FactoryUtil.SOURCE_PARALLELISM,
                     flag("sink.ignore-not-found"),
                     flag("sink.ignore-duplicate"))
-            .add(
-                    INCREMENTAL,
-                    MAX_AGE,
-                    FIRST_LOAD_TIMEOUT,
-                    MAX_BYTES,
-                    LookupOptions.CACHE_TYPE,
-                    LookupOptions.MAX_RETRIES,
-                    LookupOptions.FULL_CACHE_PERIODIC_RELOAD_INTERVAL)
+            .add(LookupOptions.CACHE_TYPE, LookupOptions.MAX_RETRIES)
             .add(
                     LookupOptions.PARTIAL_CACHE_MAX_ROWS,
                     LookupOptions.PARTIAL_CACHE_EXPIRE_AFTER_ACCESS,
@@ -102,15 +106,11 @@ final class KuduOptions {
     private KuduOptions() {}
 
     static KuduCluster cluster(ReadableConfig options) {
-        KuduCluster plain = KuduCluster.at(options.get(MASTERS));
-        KuduCluster kudu = options.getOptional(TIMEOUT).map(plain::withTimeout).orElse(plain);
-        refuseIf(
-                options.getOptional(PRINCIPAL).isPresent()
-                        != options.getOptional(KEYTAB).isPresent(),
-                "Set both '%s' and '%s', or neither".formatted(PRINCIPAL.key(), KEYTAB.key()));
-        return options.getOptional(KEYTAB)
-                .map(keytab -> kudu.withKeytab(options.get(PRINCIPAL), keytab))
-                .orElse(kudu);
+        return KuduCluster.from(CLUSTER.forBuilderFromSql(options));
+    }
+
+    private static RenamedOptions inSql(List<ConfigOption<?>> options, UnaryOperator<String> usualName) {
+        return RenamedOptions.of(options, key -> OWN_NAMES.getOrDefault(key, List.of(usualName.apply(key))));
     }
 
     static void refuseUnsafe(ReadableConfig options) {

@@ -1,6 +1,7 @@
 package dev.sluice.sql;
 
 import com.google.common.collect.Sets;
+import dev.sluice.source.KuduSourceOptions;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.annotation.Internal;
@@ -48,7 +49,7 @@ public final class KuduTableFactory implements DynamicTableSourceFactory, Dynami
                         table.checkedSchema(true),
                         table.type(),
                         List.of(),
-                        options.get(KuduOptions.LOCALITY)),
+                        options.get(KuduSourceOptions.LOCALITY)),
                 options,
                 batch);
     }

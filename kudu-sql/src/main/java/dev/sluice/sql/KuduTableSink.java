@@ -1,6 +1,5 @@
 package dev.sluice.sql;
 
-import dev.sluice.core.DeadLetterFolder;
 import dev.sluice.sink.KuduSink;
 import dev.sluice.sink.KuduSinkBuilder;
 import java.util.Arrays;
@@ -121,15 +120,7 @@ final class KuduTableSink implements DynamicTableSink {
         if (KuduOptions.asksToCreate(options) && !table.primaryKey().isEmpty()) {
             sink.createIfAbsent(KuduOptions.newTable(table, options));
         }
-        options.getOptional(KuduOptions.BATCH_ROWS).ifPresent(sink::maxBatchRows);
-        options.getOptional(KuduOptions.FLUSH_INTERVAL).ifPresent(sink::flushInterval);
-        options.getOptional(KuduOptions.RETRY_FOR).ifPresent(sink::retryFor);
-        options.getOptional(KuduOptions.VERSION_COLUMN).ifPresent(sink::versionColumn);
-        options.getOptional(KuduOptions.DEAD_LETTERS).map(DeadLetterFolder::at).ifPresent(sink::deadLetters);
-        if (options.get(KuduOptions.CUT_FRACTIONS)) {
-            sink.cutFractions();
-        }
-        return sink.operation(options.get(KuduOptions.OPERATION));
+        return sink.configure(KuduOptions.SINK.forBuilderFromSql(options));
     }
 
     @Override

@@ -2,10 +2,10 @@ package dev.sluice.sql;
 
 import dev.sluice.dimension.KuduDimension;
 import dev.sluice.dimension.KuduDimensionBuilder;
+import dev.sluice.source.KuduSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.DynamicTableSource;
@@ -24,6 +24,7 @@ import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.kudu.client.ReplicaSelection;
 
 /** A Kudu table as the planner reads it: scanned, or looked up by a join. */
 final class KuduTableSource
@@ -81,11 +82,19 @@ final class KuduTableSource
 
     @Override
     public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
-        // A batch job has no checkpoints to resume from, and Kudu is faster when it need not sort.
-        ScanPlan plan = new ScanPlan(query.kudu(), query.fetched(), query.filters(), query.replicas(), limit, !batch);
+        KuduSource.Builder scan = KuduSource.of(query.kudu(), query.table().table())
+                .columns(query.fetched().names().toArray(String[]::new))
+                .limitPerTablet(limit);
+        query.filters().forEach(scan::where);
+        if (query.replicas() == ReplicaSelection.CLOSEST_REPLICA) {
+            scan.closestReplica();
+        }
+        if (batch) {
+            scan.forBatchMode();
+        }
         PackedRowData.Viewer viewer = new PackedRowData.Viewer(query.type());
         return SourceProvider.of(
-                new KuduSource<RowData>(plan, viewer::view, context.createTypeInformation(query.type())),
+                scan.<RowData>build(viewer::view, context.createTypeInformation(query.type())),
                 options.get(FactoryUtil.SOURCE_PARALLELISM));
     }
 
@@ -114,11 +123,9 @@ final class KuduTableSource
                 .keyedBy(key.getFieldNames().toArray(String[]::new))
                 .columns(query.fetched().names().toArray(String[]::new));
         query.filters().forEach(dimension::where);
-        options.getOptional(LookupOptions.FULL_CACHE_PERIODIC_RELOAD_INTERVAL).ifPresent(dimension::refreshEvery);
-        options.getOptional(KuduOptions.MAX_AGE).ifPresent(dimension::maxAge);
-        options.getOptional(KuduOptions.FIRST_LOAD_TIMEOUT).ifPresent(dimension::firstLoadTimeout);
-        options.getOptional(KuduOptions.MAX_BYTES).map(MemorySize::getBytes).ifPresent(dimension::maxBytes);
-        return (options.get(KuduOptions.INCREMENTAL) ? dimension.incrementalByDiffScan() : dimension).build();
+        return dimension
+                .configure(KuduOptions.FULL_CACHE.forBuilderFromSql(options))
+                .build();
     }
 
     @Override

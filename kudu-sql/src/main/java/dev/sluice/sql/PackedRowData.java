@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import dev.sluice.core.PackedRow;
+import dev.sluice.core.RowBytes;
 import dev.sluice.core.TableSchema;
 import java.io.Serializable;
 import java.math.BigDecimal;
@@ -150,7 +151,10 @@ final class PackedRowData implements RowData {
     public StringData getString(int field) {
         return isNullAt(field)
                 ? BinaryStringData.EMPTY_UTF8
-                : StringData.fromBytes(row.packedBytes(), row.offsetOf(columns[field]), row.lengthOf(columns[field]));
+                : StringData.fromBytes(
+                        RowBytes.of(row),
+                        RowBytes.offsetOf(row, columns[field]),
+                        RowBytes.lengthOf(row, columns[field]));
     }
 
     @Override

@@ -3,11 +3,13 @@ package dev.sluice.sql;
 import dev.sluice.kudu.KuduCluster;
 import dev.sluice.sink.KuduSink;
 import dev.sluice.sink.KuduSinkBuilder;
+import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 
 /** The DataStream sink for Flink SQL's own rows. It has the guarantee and the settings of {@link KuduSink}. */
+@PublicEvolving
 public final class RowDataSink {
     private RowDataSink() {}
 

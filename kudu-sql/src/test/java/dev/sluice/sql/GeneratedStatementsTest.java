@@ -2,6 +2,7 @@ package dev.sluice.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.local.LoopbackFlink;
 import dev.sluice.sql.Scenario.Restore;
 import dev.sluice.sql.Shop.Edit;
 import dev.sluice.testkit.LocalFlink;
@@ -76,7 +77,7 @@ class GeneratedStatementsTest extends SqlTestBase {
                 Map.of("bootstrap.servers", kafka.servers(), "max.in.flight.requests.per.connection", 1),
                 new StringSerializer(),
                 new StringSerializer());
-        Configuration config = LocalFlink.onLoopback();
+        Configuration config = LoopbackFlink.configuration();
         config.setString("rest.bind-port", "0");
         flink = new MiniCluster(new MiniClusterConfiguration.Builder()
                 .setConfiguration(config)

@@ -7,6 +7,7 @@ import dev.sluice.core.PackedRow;
 import dev.sluice.core.TableSchema;
 import dev.sluice.kudu.KuduFilter;
 import dev.sluice.kudu.NewTable;
+import dev.sluice.source.KuduSource;
 import dev.sluice.testkit.Await;
 import dev.sluice.testkit.Names;
 import dev.sluice.testkit.TestOutput;

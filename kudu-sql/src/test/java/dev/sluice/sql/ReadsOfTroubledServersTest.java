@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sluice.core.PackedRow;
 import dev.sluice.core.TableSchema;
 import dev.sluice.kudu.NewTable;
+import dev.sluice.source.KuduSource;
 import dev.sluice.testkit.Await;
 import dev.sluice.testkit.LocalFlink;
 import dev.sluice.testkit.Names;
@@ -123,6 +124,7 @@ class ReadsOfTroubledServersTest extends ReadTestBase {
         KuduSource<PackedRow> source = KuduSource.of(cluster.withTimeout(Duration.ofMinutes(5)), users())
                 .build();
         TestOutput.of(env.fromSource(source, WatermarkStrategy.noWatermarks(), "Held scan"));
+        String scanClass = Class.forName("dev.sluice.source.TabletScan").getName();
         JobClient job = env.executeAsync();
         Await.until("the scan waits", () -> gate.heldScans.get() > 0);
         LocalFlink.cancel(job);
@@ -130,7 +132,7 @@ class ReadsOfTroubledServersTest extends ReadTestBase {
                 "its thread has ended",
                 () -> Thread.getAllStackTraces().values().stream()
                         .flatMap(Arrays::stream)
-                        .noneMatch(frame -> frame.getClassName().equals(TabletScan.class.getName())));
+                        .noneMatch(frame -> frame.getClassName().equals(scanClass)));
     }
 
     @Test

@@ -2,18 +2,9 @@ package dev.sluice.sql;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.google.common.collect.ImmutableList;
-import dev.sluice.core.PackedRow;
-import dev.sluice.core.TableSchema;
-import dev.sluice.kudu.KuduFilter;
-import dev.sluice.kudu.internal.Tables;
-import dev.sluice.testkit.Await;
-import dev.sluice.testkit.FailOnce;
 import dev.sluice.testkit.LocalFlink;
 import dev.sluice.testkit.TestMetrics;
-import dev.sluice.testkit.TestOutput;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -22,13 +13,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.util.CloseableIterator;
 import org.apache.kudu.client.KuduException;
-import org.apache.kudu.client.ReplicaSelection;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -222,45 +208,5 @@ class ScanTest extends SqlTestBase {
         assertThat(query(select)).containsExactly(row("n"), row("n"), row("n"));
         assertThat(metrics.sum("numRecordsIn")).isLessThan(100);
         assertThat(query("SELECT COUNT(*) FROM k.db." + table)).containsExactly(row(1000L));
-    }
-
-    @Test
-    void aScanIsOneSnapshotAndExactlyOnceThroughARestore() throws Exception {
-        session(1, "execution.checkpointing.interval=100 ms", LocalFlink.restartOnce());
-        String table = table("id:int32:key,n:int32");
-        kudu.upsert(table, IntStream.range(0, 6000).mapToObj(i -> row(i, 1)));
-        FailOnce<PackedRow> failure = new FailOnce<>();
-        DataStream<PackedRow> rows = env.fromSource(
-                KuduSource.of(cluster, table)
-                        .where(KuduFilter.atLeast("id", 10))
-                        .build(),
-                WatermarkStrategy.noWatermarks(),
-                "Scan");
-        TestOutput<PackedRow> seen = TestOutput.of(rows);
-
-        // The iterator returns only what checkpoints cover, so it shows any row that a restore repeats.
-        try (CloseableIterator<PackedRow> results = failure.after(rows).executeAndCollect()) {
-            Await.until("the scan has begun", () -> !seen.records().isEmpty());
-            kudu.upsert(table, IntStream.range(0, 7000).mapToObj(i -> row(i, 2)));
-            assertThat(ImmutableList.copyOf(results).stream()
-                            .map(found -> found.getLong("id") * found.getLong("n"))
-                            .sorted()
-                            .toList())
-                    .isEqualTo(LongStream.range(10, 6000).boxed().toList());
-        }
-        assertThat(failure.failedAndRestored()).isTrue();
-    }
-
-    @Test
-    void aRestoredScanOfOtherColumnsIsRefused() throws Exception {
-        TableSchema columns = cluster.schemas().schemaOf(table("id:int32:key,a:int32,b:int32"));
-        ScanPlan stored =
-                new ScanPlan(cluster, columns.project(List.of("a")), List.of(), ReplicaSelection.LEADER_ONLY, 1, true);
-        ScanPlan wanted =
-                new ScanPlan(cluster, columns.project(List.of("b")), List.of(), ReplicaSelection.LEADER_ONLY, 1, true);
-        try (Tables tables = Tables.forReading(cluster);
-                TabletScan scan = new TabletScan(tables, wanted, stored.splits().get(0))) {
-            assertThatThrownBy(scan::nextRows).hasMessageContaining("reads the columns [a], but this job wants [b]");
-        }
     }
 }

@@ -1,0 +1,54 @@
+package dev.sluice.versions;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class VersionCheckTest {
+    @TempDir
+    Path classes;
+
+    private void add(String knownClass, String... description) throws IOException {
+        Path file = classes.resolve("dev/sluice/" + knownClass + ".class");
+        Files.createDirectories(file.getParent());
+        Files.createFile(file);
+        if (description.length > 0) {
+            Files.write(file.resolveSibling("module.properties"), List.of(description));
+        }
+    }
+
+    private List<String> conflicts() throws IOException {
+        try (URLClassLoader loader =
+                new URLClassLoader(new URL[] {classes.toUri().toURL()}, null)) {
+            return VersionCheck.conflictsIn(loader);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0.2.1,0", "0.2.10,0", "0.2.2-SNAPSHOT,0", "0.2.0,1", "0.3.1,1", "1.2.1,1"})
+    void onlyTheSameOrALaterPatchStandsIn(String core, int conflicts) throws IOException {
+        add("core/Change", "version=" + core);
+        add("sink/KuduSink", "version=0.7.0", "needs.sluice-core=0.2.1");
+
+        assertThat(conflicts()).hasSize(conflicts);
+    }
+
+    @Test
+    void theFirstReleaseIsKnownWithoutItsDescription() throws IOException {
+        add("core/Change", "version=0.2.0");
+        add("cdc/CdcParser");
+
+        assertThat(conflicts())
+                .containsExactly(
+                        "cdc-parser 0.1.0 needs sluice-core 0.1.0 or a later patch of it, but 0.2.0 is present");
+    }
+}
