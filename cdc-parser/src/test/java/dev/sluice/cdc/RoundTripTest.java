@@ -82,7 +82,7 @@ class RoundTripTest {
         CdcParserBuilder syntax =
                 CdcParser.delimited(delimiter).charset(Charset.forName(charset)).schema(TEXTS);
         CdcParser parser = (quoted ? syntax.quote('"') : syntax.backslashEscapes(true)).build();
-        byte[] bytes = feed.toString().getBytes(charset);
+        byte[] bytes = feed.toString().getBytes(Charset.forName(charset));
 
         Reading message = Reading.of(parser, bytes);
         assertThat(message.bad()).isEmpty();

@@ -2,8 +2,8 @@ package dev.sluice.cdc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.cdc.internal.FileNames;
 import com.google.common.io.Resources;
+import dev.sluice.cdc.internal.FileNames;
 import dev.sluice.core.Change;
 import dev.sluice.core.Message;
 import dev.sluice.core.SluiceTypes;

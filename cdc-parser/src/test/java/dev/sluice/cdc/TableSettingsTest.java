@@ -26,7 +26,7 @@ class TableSettingsTest {
     void optionalColumnsOfOneTableLetNoCutLineOfAnotherThrough() {
         Reading reading = read(parser("for.shop.items.optional-columns=1"), "I|shop.items|1|a\nI|orders|2|cut");
 
-        assertThat(reading.shown()).containsExactly("INSERT[1, a, ?]");
+        assertThat(reading.shown()).containsExactly("INSERT[1, a]");
         assertThat(reading.onlyFault()).contains("line 2", "table 'orders' needs 5");
     }
 

@@ -50,6 +50,7 @@ final class RowIndex {
         mask = pages.length * pages[0].length - 1;
     }
 
+    @SuppressWarnings("ReferenceEquality")
     RowIndex editableBy(Object editor) {
         if (editor == owner) {
             return this;
@@ -140,6 +141,7 @@ final class RowIndex {
     }
 
     /** Visits the rows of an index without groups, but passes over the pages that it shares with the other. */
+    @SuppressWarnings("ReferenceEquality")
     void forEachRowNotSharedWith(@Nullable RowIndex other, Consumer<PackedRow> visitor) {
         for (int page = 0; page < pages.length; page++) {
             if (other == null || other.pages.length != pages.length || other.pages[page] != pages[page]) {

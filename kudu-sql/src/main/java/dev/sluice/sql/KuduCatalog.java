@@ -1,9 +1,6 @@
 package dev.sluice.sql;
 
-import org.apache.kudu.Type;
 import dev.sluice.core.ColumnType;
-import org.apache.flink.table.types.DataType;
-import org.apache.flink.table.catalog.Column;
 import dev.sluice.core.TableSchema;
 import dev.sluice.kudu.KuduCluster;
 import dev.sluice.kudu.internal.KuduConnection;
@@ -18,6 +15,7 @@ import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogDatabase;
 import org.apache.flink.table.catalog.CatalogTable;
+import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.GenericInMemoryCatalog;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
@@ -28,6 +26,8 @@ import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.factories.FactoryUtil;
+import org.apache.flink.table.types.DataType;
+import org.apache.kudu.Type;
 import org.apache.kudu.client.AlterTableOptions;
 
 /** A Kudu cluster's tables, as one database. Kudu stores no views or functions, so those last for the session. */
@@ -66,7 +66,8 @@ final class KuduCatalog extends GenericInMemoryCatalog {
         Schema.Builder columns = Schema.newBuilder().primaryKey(table.keyNames());
         Map<String, DataType> noted = notedTypesOf(table);
         table.columns()
-                .forEach(column -> columns.column(column.name(), noted.getOrDefault(column.name(), SqlTypes.toSql(column))));
+                .forEach(column ->
+                        columns.column(column.name(), noted.getOrDefault(column.name(), SqlTypes.toSql(column))));
         Map<String, String> options = new HashMap<>(connection);
         options.put(FactoryUtil.CONNECTOR.key(), KuduOptions.IDENTIFIER);
         options.put(KuduOptions.TABLE.key(), table.table());
@@ -80,9 +81,13 @@ final class KuduCatalog extends GenericInMemoryCatalog {
     private Map<String, DataType> notedTypesOf(TableSchema table) {
         Map<String, DataType> types = new HashMap<>();
         if (table.columns().stream().anyMatch(column -> column.type() == ColumnType.TIMESTAMP)) {
-            KuduConnection.briefly(cluster, kudu -> kudu.open(table.table()).getSchema().getColumns()).stream()
+            KuduConnection.briefly(
+                            cluster,
+                            kudu -> kudu.open(table.table()).getSchema().getColumns())
+                    .stream()
                     .filter(column -> column.getType() == Type.UNIXTIME_MICROS)
-                    .forEach(column -> TimestampComments.typeOf(column).ifPresent(type -> types.put(column.getName(), type)));
+                    .forEach(column ->
+                            TimestampComments.typeOf(column).ifPresent(type -> types.put(column.getName(), type)));
         }
         return types;
     }
@@ -110,8 +115,9 @@ final class KuduCatalog extends GenericInMemoryCatalog {
     }
 
     private void noteTypes(ObjectPath path, ResolvedSchema schema) {
-        List<Column> columns =
-                schema.getColumns().stream().filter(TimestampComments::needsNote).toList();
+        List<Column> columns = schema.getColumns().stream()
+                .filter(TimestampComments::needsNote)
+                .toList();
         if (!columns.isEmpty()) {
             AlterTableOptions comments = new AlterTableOptions();
             columns.forEach(column -> comments.changeComment(column.getName(), TimestampComments.commentOf(column)));

@@ -1,14 +1,14 @@
 package dev.sluice.sql;
 
-import org.apache.kudu.ColumnSchema;
-import java.time.Instant;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.core.TableSchema;
 import dev.sluice.testkit.LocalFlink;
 import dev.sluice.testkit.Names;
+import java.time.Instant;
 import java.util.stream.Stream;
+import org.apache.kudu.ColumnSchema;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -113,7 +113,8 @@ class DdlTest extends SqlTestBase {
                         Instant.parse("2020-01-01T12:12:12Z")));
         assertThat(kudu.client().openTable(table).getSchema().getColumns())
                 .extracting(ColumnSchema::getComment)
-                .containsExactly("", "[SQL: TIMESTAMP(3)]", "[SQL: TIMESTAMP_LTZ(6)]", "Whole seconds [SQL: TIMESTAMP(0)]");
+                .containsExactly(
+                        "", "[SQL: TIMESTAMP(3)]", "[SQL: TIMESTAMP_LTZ(6)]", "Whole seconds [SQL: TIMESTAMP(0)]");
     }
 
     @ParameterizedTest

@@ -143,7 +143,7 @@ class SinkTest extends SqlTestBase {
         statements.attachAsDataStream();
 
         assertThat(env.getStreamGraph().getStreamNodes().stream()
-                        .sorted(Comparator.comparing(StreamNode::getId))
+                        .sorted(Comparator.comparingInt(StreamNode::getId))
                         .flatMap(node -> node.getInEdges().stream())
                         .filter(edge -> edge.getPartitioner() instanceof KeyGroupStreamPartitioner)
                         .map(StreamEdge::supportsUnalignedCheckpoints))

@@ -91,7 +91,7 @@ final class Downloads {
                         "mvn",
                         "--batch-mode",
                         "--quiet",
-                        "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:" + goal,
+                        "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:" + goal,
                         "-DoutputDirectory=" + folder));
     }
 

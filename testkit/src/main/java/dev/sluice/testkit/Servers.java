@@ -26,10 +26,11 @@ public final class Servers implements ParameterResolver {
 
     @Override
     public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
-        return context.getRoot()
+        // Its successor, computeIfAbsent, is not in JUnit 5.
+        return requireNonNull(context.getRoot()
                 .getStore(ExtensionContext.Namespace.create(Servers.class))
                 .getOrComputeIfAbsent(
                         parameter.getParameter().getType(),
-                        type -> requireNonNull(STARTERS.get(type)).get());
+                        type -> requireNonNull(STARTERS.get(type)).get()));
     }
 }

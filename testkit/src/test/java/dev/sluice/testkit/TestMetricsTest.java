@@ -1,10 +1,10 @@
 package dev.sluice.testkit;
 
-import dev.sluice.local.JobMetrics;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
+import dev.sluice.local.JobMetrics;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.Properties;

@@ -1,5 +1,6 @@
 package dev.sluice.local;
 
+import com.google.common.collect.ImmutableMap;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -29,7 +30,7 @@ public class JobMetrics {
     /** Returns the options that make a Flink report to this object. */
     public final Map<String, String> reporterOptions() {
         String prefix = "metrics.reporter." + id;
-        return Map.of(prefix + ".factory.class", Reporters.class.getName(), prefix + ".id", id);
+        return ImmutableMap.of(prefix + ".factory.class", Reporters.class.getName(), prefix + ".id", id);
     }
 
     /** Returns the sum of the counters or gauges of this name, over all operators, subtasks and attempts. */

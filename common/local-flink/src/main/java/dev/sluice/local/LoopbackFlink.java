@@ -36,7 +36,7 @@ public final class LoopbackFlink {
     public static Optional<Path> latestCheckpointIn(Path folder) throws IOException {
         try (Stream<Path> files = Files.walk(folder)) {
             return files.filter(file -> file.endsWith("_metadata"))
-                    .max(Comparator.comparing(file -> file.toFile().lastModified()));
+                    .max(Comparator.comparingLong(file -> file.toFile().lastModified()));
         }
     }
 }

@@ -30,7 +30,7 @@ final class Project {
         try (Stream<Path> files = Files.list(ROOT.resolve(module).resolve("target"))) {
             // Jars of earlier versions stay until the next clean.
             return files.filter(file -> file.toString().endsWith("-shaded.jar"))
-                    .max(Comparator.comparing(file -> file.toFile().lastModified()))
+                    .max(Comparator.comparingLong(file -> file.toFile().lastModified()))
                     .orElseThrow();
         }
     }

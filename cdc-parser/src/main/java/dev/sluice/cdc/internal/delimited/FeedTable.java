@@ -95,11 +95,11 @@ final class FeedTable {
                     header.isEmpty() ? Math.max(1, knownColumns.size() - layout.optionalColumns()) : columns.size();
             for (int width = columns.size(); width >= leastColumns; width--) {
                 if (fieldsFor(width) == line.fields()) {
-                    return remember(wholeRowPlans, columns.subList(0, width));
+                    return remember(wholeRowPlans, columns.subList(0, width), columns.subList(0, width));
                 }
             }
             if (delete && !keys.isEmpty() && fieldsFor(keys.size()) == line.fields()) {
-                return remember(keyPlans, keys);
+                return remember(keyPlans, keys, columns);
             }
             if (mayReread
                     && layout.acceptsNewColumns()
@@ -158,8 +158,8 @@ final class FeedTable {
         return layout.fieldsFor(columns, schema.keyIndexes().length);
     }
 
-    private LinePlan remember(Map<Integer, LinePlan> plans, List<String> columns) {
-        LinePlan plan = new LinePlan(schema, layout, values, columns, plans == keyPlans ? namedColumns() : columns);
+    private LinePlan remember(Map<Integer, LinePlan> plans, List<String> inLine, List<String> inChanges) {
+        LinePlan plan = new LinePlan(schema, layout, values, inLine, inChanges);
         plans.put(plan.fields(), plan);
         return plan;
     }

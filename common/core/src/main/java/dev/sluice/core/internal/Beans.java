@@ -36,7 +36,7 @@ public final class Beans {
             List<String> order = Arrays.stream(type.getRecordComponents())
                     .map(RecordComponent::getName)
                     .toList();
-            fields.sort(Comparator.comparing(field -> order.indexOf(field.getName())));
+            fields.sort(Comparator.comparingInt(field -> order.indexOf(field.getName())));
         }
         return fields;
     }

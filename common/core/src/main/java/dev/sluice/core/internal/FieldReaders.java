@@ -1,6 +1,5 @@
 package dev.sluice.core.internal;
 
-import java.time.temporal.ChronoUnit;
 import com.google.common.base.Enums;
 import com.google.common.primitives.Primitives;
 import dev.sluice.core.ColumnType;
@@ -14,6 +13,7 @@ import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.Date;
 import java.util.EnumSet;
