@@ -4,7 +4,10 @@ import java.util.HexFormat;
 import org.apache.flink.annotation.PublicEvolving;
 import org.jspecify.annotations.Nullable;
 
-/** One input is at fault, and would be again on any retry. Only such a fault may become a {@link DeadLetter}. */
+/**
+ * Signals that one input is invalid and would fail again on any retry. Only this kind of failure may become a
+ * {@link DeadLetter}.
+ */
 @PublicEvolving
 public class BadInputException extends RuntimeException {
     private static final long serialVersionUID = 1L;

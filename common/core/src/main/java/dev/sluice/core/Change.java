@@ -64,8 +64,10 @@ public record Change(Operation operation, PackedRow row, Origin origin) {
     }
 
     /**
-     * Returns the change as one line of JSON, such as <code>{"op":"upsert","table":"items","row":{"id":7,"price":"0.30"}}</code>. Missing cells
-     * and the origin are left out. Decimals are text, dates and timestamps ISO 8601, and binary cells base64. Dead letters hold this form, so it is stable.
+     * Returns the change as one line of JSON, such as
+     * <code>{"op":"upsert","table":"items","row":{"id":7,"price":"0.30"}}</code>. Missing cells and the origin are left
+     * out. Decimals are text, dates and timestamps ISO 8601, and binary cells base64. Dead letters hold this form, so
+     * it is stable.
      */
     public String toJson() {
         return Json.print(Json.of(this));

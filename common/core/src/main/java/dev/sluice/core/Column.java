@@ -53,7 +53,10 @@ public record Column(String name, ColumnType type, int size, int scale, boolean 
         return new Column(name, type, 0, 0, true, false);
     }
 
-    /** Reads {@code name:type}, optionally followed by {@code :key} or {@code :required}, as in {@code price:decimal(9,2)}. */
+    /**
+     * Reads {@code name:type}, optionally followed by {@code :key} or {@code :required}, as in
+     * {@code price:decimal(9,2)}.
+     */
     public static Column parse(String spec) {
         Matcher parts = SPEC.matcher(spec.strip());
         checkArgument(
@@ -93,7 +96,10 @@ public record Column(String name, ColumnType type, int size, int scale, boolean 
         };
     }
 
-    /** The bytes of this column in a row's fixed part, where a variable-length cell keeps only its end. */
+    /**
+     * Returns how many bytes this column takes in a row's fixed part. A variable-length column stores only its end
+     * offset there.
+     */
     int slotWidth() {
         return switch (type) {
             case BOOL, INT8 -> 1;

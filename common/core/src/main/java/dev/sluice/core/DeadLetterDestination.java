@@ -12,7 +12,10 @@ public interface DeadLetterDestination extends Serializable {
     /** Opens a writer for one subtask, which uses it from one thread. */
     Writer open() throws IOException;
 
-    /** Refuses a destination that cannot work. A builder calls it when it is given the destination, before the job is submitted. */
+    /**
+     * Refuses a destination that cannot work. A builder calls it when it is given the destination, before the job is
+     * submitted.
+     */
     default void check() {}
 
     /** Takes one subtask's dead letters. */

@@ -9,14 +9,15 @@ import org.apache.flink.runtime.metrics.scope.ScopeFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells a hook where it runs. A hook is your subclass of {@code ChangeHooks}, {@code ChangeMapper}, {@code KuduWriter}, {@code
- * DimensionJoin} or {@code TopicRouter}. All of them keep the same contract:
+ * Tells a hook where it runs. A hook is your subclass of {@code ChangeHooks}, {@code ChangeMapper},
+ * {@code KuduWriter}, {@code DimensionJoin} or {@code TopicRouter}. All of them keep the same contract:
  *
  * <ul>
  *   <li>Each subtask has its own copy, and calls it from one thread at a time.
- *   <li>{@code onOpen(HookContext)} runs before the first input. {@code onClose()} runs at the end, however the task ended.
- *   <li>A {@link BadInputException} marks the input at hand as bad, so that it becomes a dead letter or fails the job. Any other
- *       exception, checked or not, fails the job.
+ *   <li>{@code onOpen(HookContext)} runs before the first input. {@code onClose()} runs at the end, however the task
+ *       ended.
+ *   <li>A {@link BadInputException} marks the input at hand as bad, so that it becomes a dead letter or fails the job.
+ *       Any other exception, checked or not, fails the job.
  *   <li>After a failure, the hook sees the inputs since the last checkpoint again.
  * </ul>
  */

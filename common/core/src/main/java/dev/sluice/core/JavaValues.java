@@ -105,7 +105,8 @@ final class JavaValues {
 
     private static void writeText(RowBuilder row, int column, String text) {
         byte[] utf8 = text.getBytes(UTF_8);
-        // The encoder writes a question mark for half a surrogate pair.
+        // getBytes writes '?' for an unpaired surrogate.
+        // The slow, exact check is needed only if the text has a '?' of its own.
         if (text.indexOf('?') < 0
                 ? Bytes.contains(utf8, (byte) '?')
                 : !UTF_8.newEncoder().canEncode(text)) {
@@ -172,7 +173,7 @@ final class JavaValues {
         }
     }
 
-    /** Returns a time without its finer digits, and any other value as it is. */
+    /** Returns a time truncated to microseconds, and any other value unchanged. */
     static Object cutToMicros(Object value) {
         Instant instant = toInstant(value);
         return instant == null ? value : instant.truncatedTo(ChronoUnit.MICROS);
@@ -190,7 +191,10 @@ final class JavaValues {
                 : null;
     }
 
-    /** A number survives as a float or double if it prints the same, as 0.1 does, or is the same in binary. */
+    /**
+     * Returns whether converting to a float or double kept the number: it prints the same, as 0.1 does, or is equal in
+     * binary.
+     */
     private static boolean sameValue(Number original, Number converted) {
         if (original instanceof Double exact && exact.equals(converted.doubleValue())) {
             return true;

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 @PublicEvolving
 @TypeInfo(SluiceTypes.MessageFactory.class)
 public final class Message {
-    /** What stands for the timestamp of a message that has none, as in Kafka. */
+    /** The timestamp of a message that has none, as in Kafka. */
     public static final long NO_TIMESTAMP = -1;
 
     /** A header of a Kafka record. A name may repeat. */

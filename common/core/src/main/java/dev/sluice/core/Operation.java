@@ -15,7 +15,7 @@ public enum Operation {
     /** Removes the row if it exists. Only the key is read. */
     DELETE('D');
 
-    /** How stored changes name the operation. */
+    /** The byte that identifies this operation in a serialized change. */
     final char code;
 
     Operation(char code) {

@@ -56,7 +56,7 @@ public final class PackedRow {
         return toBuilder(schema);
     }
 
-    /** The other schema starts with this row's columns. */
+    /** Copies this row's cells into a builder for a schema that starts with this row's columns. */
     private RowBuilder toBuilder(TableSchema wider) {
         RowBuilder builder = new RowBuilder(wider);
         for (int i = 0; i < schema.size(); i++) {
@@ -65,7 +65,10 @@ public final class PackedRow {
         return builder;
     }
 
-    /** Returns this row with one cell set. If the row's schema has no column of that name, the new row's schema gains it. */
+    /**
+     * Returns this row with one cell set. If the row's schema has no column of that name, the new row's schema gains
+     * it.
+     */
     public PackedRow with(Column column, @Nullable Object value) {
         return toBuilder(schema.with(column)).set(column.name(), value).build();
     }
@@ -211,8 +214,9 @@ public final class PackedRow {
     }
 
     /**
-     * Returns the row as a new POJO or record, whose fields are matched to columns as {@link TableSchema#match} does. A field may have any class
-     * that {@link RowBuilder#set(int, Object)} takes, but a number's class must hold every value of its column. A missing cell reads as null.
+     * Returns the row as a new POJO or record, whose fields are matched to columns as {@link TableSchema#match} does. A
+     * field may have any class that {@link RowBuilder#set(int, Object)} takes, but a number's class must hold every
+     * value of its column. A missing cell reads as null.
      *
      * @throws IllegalArgumentException if a field has no column, or the wrong class for it
      * @throws BadInputException if a field cannot hold this row's cell, as an enum cannot hold an unknown name

@@ -37,8 +37,9 @@ enum RecordFormat {
         }
     },
     /**
-     * Each message says in its first byte which layout it has, since records in flight in an unaligned checkpoint come without a format's name.
-     * In the first layout, that byte is 0 or 1 and tells whether there is a key. The second has a marker, the timestamp and the headers before it.
+     * Each message says in its first byte which layout it has, since records in flight in an unaligned checkpoint come
+     * without a format's name. In the first layout, that byte is 0 or 1 and tells whether there is a key. The second
+     * layout puts a marker, the timestamp and the headers in front of the first.
      */
     MESSAGE_V1(Message.class) {
         private static final byte SECOND_LAYOUT = 2;

@@ -17,7 +17,10 @@ import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.jspecify.annotations.Nullable;
 
-/** Serializes one of Sluice's immutable record types, which a chained hop need not copy. Savepoints name this class. */
+/**
+ * Serializes one of Sluice's record types. They are immutable, so Flink need not copy them between chained operators.
+ * Savepoints name this class.
+ */
 @Internal
 public final class RecordSerializer<T> extends ImmutableSerializer<T> {
     private static final long serialVersionUID = 1L;

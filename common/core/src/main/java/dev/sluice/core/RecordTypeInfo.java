@@ -18,9 +18,9 @@ final class RecordTypeInfo<T> extends TypeInformation<T> {
     private static final long serialVersionUID = 1L;
 
     /**
-     * The schemas of each job's streams, found by the settings object that all its serializers are made from. The reader of a union
-     * has the first input's type, while each input writes with its own, so a reader must know them all. Flink makes every serializer
-     * of a job before it ships any, so each is shipped with the whole set.
+     * The schemas of each job's streams, keyed by the {@link SerializerConfig} that all of the job's serializers share.
+     * A union is read with its first input's type, but each input writes with its own, so the reader must know every
+     * schema. Flink creates all of a job's serializers before it ships any, so each is shipped with the complete set.
      */
     private static final Map<SerializerConfig, Set<TableSchema>> SCHEMAS_BY_JOB =
             new MapMaker().weakKeys().makeMap();
@@ -44,7 +44,7 @@ final class RecordTypeInfo<T> extends TypeInformation<T> {
         return new RecordSerializer<>(format, schemas, inJob);
     }
 
-    /** The form that Flink 1.20 declares. */
+    /** Implements the overload that Flink 1.20 declares. */
     @SuppressWarnings("unused")
     public TypeSerializer<T> createSerializer(ExecutionConfig config) {
         return createSerializer(config.getSerializerConfig());

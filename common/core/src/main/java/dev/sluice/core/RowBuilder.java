@@ -23,7 +23,9 @@ public final class RowBuilder {
     private final TableSchema schema;
     private byte[] buffer;
     private int size;
-    /** How many variable-length columns have their end written. Setting them in order only ever appends. */
+    /**
+     * How many variable-length columns have their end offset written. Setting such columns in order only ever appends.
+     */
     private int closedVariables;
 
     public RowBuilder(TableSchema schema) {
@@ -62,11 +64,11 @@ public final class RowBuilder {
     }
 
     public RowBuilder setNull(int column) {
-        return empty(column, PackedRow.NULL);
+        return setWithoutValue(column, PackedRow.NULL);
     }
 
     public RowBuilder setMissing(int column) {
-        return empty(column, PackedRow.MISSING);
+        return setWithoutValue(column, PackedRow.MISSING);
     }
 
     public RowBuilder setBoolean(int column, boolean value) {
@@ -140,7 +142,7 @@ public final class RowBuilder {
     public RowBuilder copy(int column, PackedRow source, int sourceColumn) {
         int state = source.state(sourceColumn);
         if (state != PackedRow.VALUE) {
-            return empty(column, state);
+            return setWithoutValue(column, state);
         }
         if (source.schema.column(sourceColumn).hasSameTypeAs(schema.column(column))) {
             if (schema.variableRanks[column] >= 0) {
@@ -188,7 +190,7 @@ public final class RowBuilder {
         return mark(column, PackedRow.VALUE);
     }
 
-    private RowBuilder empty(int column, int state) {
+    private RowBuilder setWithoutValue(int column, int state) {
         if ((buffer[column >> 2] >> ((column & 3) << 1) & PackedRow.VALUE) != 0) {
             if (schema.variableRanks[column] >= 0) {
                 putVariable(column, buffer, 0, 0);

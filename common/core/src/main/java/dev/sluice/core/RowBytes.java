@@ -78,7 +78,9 @@ public final class RowBytes {
         return true;
     }
 
-    /** Sets a decimal of at most {@link Column#MAX_COMPACT_PRECISION} digits, already checked and at the column's scale. */
+    /**
+     * Sets a decimal of at most {@link Column#MAX_COMPACT_PRECISION} digits, already checked and at the column's scale.
+     */
     public static void setUnscaled(RowBuilder row, int column, long unscaled) {
         row.setUnscaled(column, unscaled);
     }

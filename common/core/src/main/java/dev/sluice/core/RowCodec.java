@@ -34,7 +34,10 @@ final class RowCodec {
     private @Nullable TableSchema lastRead;
     private long lastFingerprint;
 
-    /** {@code knownToOthers} are schemas that this codec can read by fingerprint, but does not write so. */
+    /**
+     * Creates a codec that writes the {@code known} schemas as fingerprints, and can also read those of
+     * {@code knownToOthers}.
+     */
     RowCodec(List<TableSchema> known, Set<TableSchema> knownToOthers) {
         this.known = known;
         readable = ImmutableSet.copyOf(Iterables.concat(known, knownToOthers));
@@ -79,7 +82,10 @@ final class RowCodec {
         return header.toByteArray();
     }
 
-    /** Also tries each schema without its last columns: an unaligned checkpoint may hold rows from before they were added. */
+    /**
+     * Finds the schema with this fingerprint. It also tries each schema without its last columns, because an unaligned
+     * checkpoint may hold rows from before those were added.
+     */
     private TableSchema findKnown(long fingerprint) throws IOException {
         int widest = readable.stream().mapToInt(TableSchema::size).max().orElse(0);
         for (int added = 0; added < widest; added++) {

@@ -4,8 +4,8 @@ import java.math.BigDecimal;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Hashes of cells. They decide which subtask holds a key, so they are a stored format: the same in every JVM and release, and
- * for an integer of any width.
+ * Hashes of cells. They decide which subtask holds a key, so they are a stored format: the same in every JVM and
+ * release, and for an integer of any width.
  */
 @Internal
 public final class RowHashes {

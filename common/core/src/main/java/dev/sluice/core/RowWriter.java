@@ -23,7 +23,9 @@ public final class RowWriter {
         }
     }
 
-    /** Returns where a column's value goes, or for a variable-length one its end. */
+    /**
+     * Returns the offset of a column's slot, which holds its value or, for a variable-length column, its end offset.
+     */
     public int slotOf(int column) {
         return schema.slots[column];
     }

@@ -6,7 +6,10 @@ import java.io.Serializable;
 import java.util.Arrays;
 import org.apache.flink.annotation.PublicEvolving;
 
-/** Tells a table's current columns. It is asked when a job is built, and by the running job when a feed names another table or outgrows the answer. */
+/**
+ * Supplies a table's current schema. It is asked when a job is built, and again by the running job when a feed names
+ * another table or has columns that the last answer lacked.
+ */
 @PublicEvolving
 @FunctionalInterface
 public interface SchemaProvider extends Serializable {
@@ -17,7 +20,9 @@ public interface SchemaProvider extends Serializable {
      */
     TableSchema schemaOf(String table);
 
-    /** Returns a session for one reader in a running job. A provider that needs a connection overrides this to keep one. */
+    /**
+     * Returns a session for one reader in a running job. A provider that needs a connection overrides this to keep one.
+     */
     default Session openSession() {
         return this::schemaOf;
     }

@@ -49,7 +49,10 @@ public final class SluiceTypes {
         return type instanceof RecordTypeInfo<?> ours ? ours.schemas() : List.of();
     }
 
-    /** Returns the schemas that a stream's type was given. A union has only its first input's type, so each input is asked. */
+    /**
+     * Returns the schemas that a stream's type was given. A union has only its first input's type, so each input is
+     * asked.
+     */
     public static List<TableSchema> schemasOf(DataStream<?> stream) {
         return schemasOf(stream.getTransformation()).distinct().toList();
     }

@@ -29,7 +29,7 @@ public final class TableSchema implements Serializable {
     private final ImmutableList<Column> columns;
     private final ImmutableMap<String, Integer> indexes;
 
-    // The layout, in arrays because every cell access reads it.
+    // These fields describe the row layout. They are arrays because every cell access reads them.
     final ColumnType[] types;
     final int[] keys;
     final int[] slots;
@@ -40,7 +40,7 @@ public final class TableSchema implements Serializable {
 
     final int fixedSize;
 
-    // What is derived for each row of a stream is derived only once. A race can only make it twice.
+    // These cache what would otherwise be derived again for every row. A race is harmless: it only repeats the work.
     private transient volatile @Nullable Map<Column, TableSchema> widened;
     private transient volatile @Nullable Map<Class<?>, Function<PackedRow, ?>> readers;
 
@@ -142,7 +142,7 @@ public final class TableSchema implements Serializable {
             return exact;
         }
         List<String> similar = names().stream()
-                .filter(column -> loose(column).equals(loose(name)))
+                .filter(column -> withoutCaseAndUnderscores(column).equals(withoutCaseAndUnderscores(name)))
                 .toList();
         if (similar.isEmpty()) {
             throw unknownColumn(name);
@@ -187,7 +187,7 @@ public final class TableSchema implements Serializable {
         return (Function<PackedRow, T>) readers.computeIfAbsent(type, unused -> RowToBean.of(type, this));
     }
 
-    private static String loose(String name) {
+    private static String withoutCaseAndUnderscores(String name) {
         return name.replace("_", "").toLowerCase(Locale.ROOT);
     }
 

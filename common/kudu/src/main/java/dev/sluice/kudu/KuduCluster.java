@@ -69,8 +69,9 @@ public final class KuduCluster implements Serializable {
     }
 
     /**
-     * Returns this cluster with a Kerberos identity, which stays logged in. Only the path travels with the job, so the keytab must be there on
-     * every machine. Without this, Flink's own Kerberos settings apply if {@code security.kerberos.login.contexts} includes {@code KuduClient}.
+     * Returns this cluster with a Kerberos identity, which stays logged in. Only the path travels with the job, so the
+     * keytab must be there on every machine. Without this, Flink's own Kerberos settings apply if
+     * {@code security.kerberos.login.contexts} includes {@code KuduClient}.
      */
     public KuduCluster withKeytab(String principal, String path) {
         return new KuduCluster(masters, timeout, new KerberosLogin.Keytab(principal, path));
@@ -89,7 +90,10 @@ public final class KuduCluster implements Serializable {
         return timeout;
     }
 
-    /** Returns a provider that reads a table's schema from this cluster each time it is asked. In a running job it retries through an outage for 2 minutes. */
+    /**
+     * Returns a provider that reads a table's schema from this cluster each time it is asked. In a running job it
+     * retries through an outage for 2 minutes.
+     */
     public SchemaProvider schemas() {
         return new KuduSchemas(this);
     }

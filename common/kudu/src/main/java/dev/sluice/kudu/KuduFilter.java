@@ -21,8 +21,8 @@ import org.apache.kudu.client.KuduPredicate.ComparisonOp;
 import org.apache.kudu.client.KuduTable;
 
 /**
- * A condition on one column, which Kudu evaluates where it can. As in SQL, a null cell passes only {@link #isNull}, and NaN passes
- * no comparison.
+ * A condition on one column, which Kudu evaluates where it can. As in SQL, a null cell passes only {@link #isNull}, and
+ * NaN passes no comparison.
  */
 @PublicEvolving
 public final class KuduFilter implements Serializable {
@@ -113,7 +113,7 @@ public final class KuduFilter implements Serializable {
         };
     }
 
-    /** Returns the same condition for rows of this schema that are already here. */
+    /** Returns the same condition as a predicate that is evaluated locally, on rows of this schema. */
     @Internal
     public Predicate<PackedRow> toTest(TableSchema schema) {
         int index = schema.indexOf(column);
@@ -138,7 +138,10 @@ public final class KuduFilter implements Serializable {
         }
     }
 
-    /** Takes the sign of a comparison, or NaN for values without an order. */
+    /**
+     * Returns whether a comparison's result passes the test. {@code order} is its sign, or NaN for values without an
+     * order.
+     */
     private boolean holds(double order) {
         return switch (test) {
             case LESS -> order < 0;

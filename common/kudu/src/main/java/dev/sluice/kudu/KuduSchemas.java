@@ -5,7 +5,9 @@ import dev.sluice.core.TableSchema;
 import dev.sluice.kudu.internal.KuduConnection;
 import dev.sluice.kudu.internal.KuduTypes;
 
-/** Reads schemas from a cluster: with a brief connection for a single question, and through a session for a running job. */
+/**
+ * Reads schemas from a cluster: with a brief connection for a single question, and through a session for a running job.
+ */
 record KuduSchemas(KuduCluster cluster) implements SchemaProvider {
     @Override
     public TableSchema schemaOf(String table) {

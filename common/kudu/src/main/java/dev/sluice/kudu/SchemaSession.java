@@ -24,13 +24,13 @@ import org.apache.kudu.client.KuduException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads schemas through one client, and waits through an outage. The client closes itself when it is idle, since most jobs ask
- * only as they start, and not every owner of a session is told to close it.
+ * Reads schemas through one client, and waits through an outage. The client closes itself when it is idle, since most
+ * jobs ask only as they start, and not every owner of a session is told to close it.
  */
 final class SchemaSession implements SchemaProvider.Session {
     private static final Duration LONGEST_OUTAGE = Duration.ofMinutes(2);
     private static final long IDLE_SECONDS = 10;
-    private static final long TABLE_LIST_MILLIS = 200;
+    private static final long TABLE_LIST_MAX_AGE_MILLIS = 200;
 
     private final KuduCluster cluster;
     private @Nullable KuduConnection connection;
@@ -49,10 +49,11 @@ final class SchemaSession implements SchemaProvider.Session {
 
     @Override
     public synchronized TableSchema schemaOf(String table) {
-        // Shifted fields can put a different name in every line, and each would otherwise cost two requests.
+        // A feed with shifted fields can name a different unknown table in every line. The recent table list answers
+        // those, which would otherwise cost two requests each.
         checkArgument(
                 !sinceTableList.isRunning()
-                        || sinceTableList.elapsed(MILLISECONDS) > TABLE_LIST_MILLIS
+                        || sinceTableList.elapsed(MILLISECONDS) > TABLE_LIST_MAX_AGE_MILLIS
                         || tables.contains(Ascii.toLowerCase(table)),
                 "Kudu at %s has no table '%s'; create it or correct the name",
                 cluster,

@@ -48,8 +48,8 @@ public class JobMetrics {
     }
 
     /**
-     * The metrics of one name. Of one that has ended it keeps only the last value, since a gauge holds its operator and all of that
-     * operator's memory. Gauges are read outside the lock, because they may take locks of their own.
+     * The metrics of one name. Only the last value of an unregistered metric is kept, since a gauge holds its operator
+     * and all of that operator's memory. Gauges are read outside the lock, because they may take locks of their own.
      */
     private static final class Tally {
         /** How often each metric is registered. */
@@ -99,7 +99,7 @@ public class JobMetrics {
         }
     }
 
-    /** Flink finds this as a service. */
+    /** The reporter factory, which Flink loads as a service. */
     @Internal
     public static final class Reporters implements MetricReporterFactory {
         @Override

@@ -13,9 +13,9 @@ import java.util.TreeMap;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Refuses a class path on which one of Sluice's modules is not a version that another was built for. Every entry point calls
- * {@link #run()} before it touches another module. The check is a module of its own, whose one method never changes, so that it
- * works whichever of the others is the wrong one.
+ * Refuses a class path on which one of Sluice's modules is not a version that another was built for. Every entry point
+ * calls {@link #run()} before it touches another module. The check is a module of its own, whose one method never
+ * changes, so that it works whichever of the others is the wrong one.
  */
 @Internal
 public final class VersionCheck {
@@ -37,7 +37,10 @@ public final class VersionCheck {
 
     private VersionCheck() {}
 
-    /** Throws an {@link IllegalStateException} that names each conflict, if there is one. The class path is read only once. */
+    /**
+     * Throws an {@link IllegalStateException} that names each conflict, if there is one. The class path is read only
+     * once.
+     */
     public static void run() {
         if (!CONFLICTS.isEmpty()) {
             throw new IllegalStateException(

@@ -11,7 +11,7 @@ import org.apache.flink.util.InstantiationUtil;
 /** Argument checks that builders share, so that their messages read alike. */
 public final class Checks {
     static {
-        // A module that has no such check of its own comes here first.
+        // This covers the modules that do not run the version check themselves, since they call this class first.
         VersionCheck.run();
     }
 

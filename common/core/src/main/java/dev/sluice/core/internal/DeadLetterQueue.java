@@ -13,7 +13,9 @@ import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 
-/** One subtask's way out for bad input: it fails the job, or keeps the letter while the budget lasts. Not thread-safe. */
+/**
+ * Handles one subtask's bad input: it fails the job, or stores a dead letter while the budget lasts. Not thread-safe.
+ */
 public final class DeadLetterQueue implements Consumer<DeadLetter>, Closeable {
     /** What to do with bad input; without a destination it fails the job. */
     public record Policy(@Nullable DeadLetterDestination destination, ErrorBudget budget) implements Serializable {
@@ -33,7 +35,10 @@ public final class DeadLetterQueue implements Consumer<DeadLetter>, Closeable {
                     destination == null ? null : destination.open(), budget, metrics.counter("deadLetters"));
         }
 
-        /** Opens the queue for an owner that is never closed. It holds the destination only from a letter to the next flush. */
+        /**
+         * Opens the queue for an owner that is never closed. The destination is opened at a letter, and closed at the
+         * next flush.
+         */
         public DeadLetterQueue openPerFlush(MetricGroup metrics) {
             return new DeadLetterQueue(
                     destination == null ? null : new PerFlush(destination), budget, metrics.counter("deadLetters"));

@@ -5,7 +5,10 @@ import dev.sluice.core.options.WrongSetting;
 import java.util.Map;
 import java.util.ServiceLoader;
 
-/** Makes destinations in Kafka. It is a service of the router's module, so that the parser and the Kudu sink need no Kafka. */
+/**
+ * Makes destinations in Kafka. It is a service of the router's module, so that the parser and the Kudu sink need no
+ * Kafka.
+ */
 public interface DeadLetterTopics {
     DeadLetterDestination at(String servers, String topic, Map<String, String> producerSettings);
 

@@ -25,8 +25,8 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /**
- * Converts a cell's value to the class of a field. It reads back the classes that {@code RowBuilder.set} writes, but a number only
- * into a class that holds every value of its column.
+ * Converts a cell's value to the class of a field. It reads back the classes that {@code RowBuilder.set} writes, but a
+ * number only into a class that holds every value of its column.
  */
 final class FieldReaders {
     private record Conversion(Class<?> field, Set<ColumnType> columns, UnaryOperator<Object> convert) {}
@@ -54,7 +54,10 @@ final class FieldReaders {
 
     private FieldReaders() {}
 
-    /** Returns the conversion, if there is one. It throws an {@link IllegalArgumentException} for a value that the field cannot hold. */
+    /**
+     * Returns the conversion, if there is one. It throws an {@link IllegalArgumentException} for a value that the field
+     * cannot hold.
+     */
     static Optional<UnaryOperator<Object>> find(ColumnType column, Class<?> field) {
         Class<?> boxed = Primitives.wrap(field);
         if (boxed.isAssignableFrom(column.javaClass())) {

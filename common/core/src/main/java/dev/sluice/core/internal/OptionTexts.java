@@ -49,7 +49,10 @@ public final class OptionTexts {
                 .withFallbackKeys(aliases(option).toArray(String[]::new)));
     }
 
-    /** Returns whether the option stands for all names below its own, as a map does. Flink hides an option's type, so this tries it. */
+    /**
+     * Returns whether the option is a map, which covers every key under its prefix. Flink hides an option's type, so
+     * this probes it with such a key.
+     */
     public static boolean isFamily(ConfigOption<?> option) {
         return Configuration.fromMap(Map.of(option.key() + ".member", "")).contains(option);
     }

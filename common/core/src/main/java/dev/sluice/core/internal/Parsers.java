@@ -42,7 +42,9 @@ public final class Parsers {
         return list(text).toArray(String[]::new);
     }
 
-    /** Reads text in which a tab or any other character may be typed as in Java, as a shell would not allow otherwise. */
+    /**
+     * Reads text in which {@code \t} or a hexadecimal escape stands for a character that is hard to type in a shell.
+     */
     public static String typed(String text) {
         return TYPED_CHARACTER.matcher(text).replaceAll(match -> {
             String hex = match.group(1) != null ? match.group(1) : match.group(2);

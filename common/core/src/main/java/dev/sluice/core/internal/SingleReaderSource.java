@@ -13,7 +13,10 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.jspecify.annotations.Nullable;
 
-/** An endless source with one reader, which keeps its own place as a bookmark, so that there are no splits to hand out. */
+/**
+ * An unbounded source with a single reader. The reader checkpoints its position as a {@link Bookmark}, so there are no
+ * splits to assign.
+ */
 public abstract class SingleReaderSource<T>
         implements Source<T, SingleReaderSource.Bookmark, SingleReaderSource.Bookmark> {
     private static final long serialVersionUID = 1L;

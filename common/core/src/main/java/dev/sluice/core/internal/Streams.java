@@ -25,7 +25,7 @@ import org.apache.flink.streaming.runtime.partitioner.ForwardPartitioner;
 public final class Streams {
     private Streams() {}
 
-    /** Flink 1.20 would start a new chain at any operator that does not say otherwise. */
+    /** Lets an operator be chained to its input. Flink 1.20 would otherwise start a new chain at it. */
     public static <O> SingleOutputStreamOperator<O> chainable(SingleOutputStreamOperator<O> operator) {
         ((PhysicalTransformation<?>) operator.getTransformation()).setChainingStrategy(ChainingStrategy.ALWAYS);
         return operator;
@@ -47,8 +47,8 @@ public final class Streams {
     }
 
     /**
-     * Sends all records of one hash to one subtask, in their order. Unlike a keyed stream, the result is not sorted in a batch job,
-     * where Flink's sort would shuffle the records that share a key.
+     * Sends all records of one hash to one subtask, in their order. Unlike a keyed stream, the result is not sorted in
+     * a batch job, where Flink's sort would shuffle the records that share a key.
      */
     public static <T> DataStream<T> shuffleByHash(DataStream<T> stream, KeySelector<T, Integer> hash) {
         return new DataStream<>(
@@ -56,8 +56,8 @@ public final class Streams {
     }
 
     /**
-     * Fails a running operator whose first input was planned as one-to-one, but has been given more subtasks than its source, as an
-     * autoscaler may do. Flink then deals the records out round-robin, without a word.
+     * Fails a running operator whose first input was planned as one-to-one, but has been given more subtasks than its
+     * source, as an autoscaler may do. Flink then silently distributes the records round-robin.
      */
     public static void checkInputIsNotSpread(AbstractStreamOperator<?> operator) {
         StreamConfig config = operator.getOperatorConfig();

@@ -7,13 +7,13 @@ import org.apache.flink.util.UserCodeClassLoader;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Treats the hooks and functions that users give to any operator alike. */
+/** Handles the failures and the closing of users' hooks and functions in the same way for every operator. */
 public final class UserCode {
     private UserCode() {}
 
     /**
-     * Returns the exception to throw for one from a user's code. Only a {@link BadInputException} is the input's own fault. Any
-     * other may be an outage, which a restart can get past, so it fails the job.
+     * Returns the exception to throw when a user's code has thrown. Only a {@link BadInputException} is the input's own
+     * fault. Any other may be an outage, which a restart can get past, so it fails the job.
      *
      * @param activity what was being done to the input, as in "Serializing"
      */
@@ -31,7 +31,10 @@ public final class UserCode {
                 thrown);
     }
 
-    /** Closes something inside a serializer or deserializer, which Flink never closes, when the job leaves this TaskManager. */
+    /**
+     * Closes a resource when the job leaves this TaskManager. It is meant for serializers and deserializers, which
+     * Flink never closes.
+     */
     public static void closeWithJob(UserCodeClassLoader job, AutoCloseable resource) {
         job.registerReleaseHookIfAbsent(UUID.randomUUID().toString(), () -> {
             try {

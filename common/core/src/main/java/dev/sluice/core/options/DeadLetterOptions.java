@@ -34,7 +34,10 @@ public final class DeadLetterOptions {
 
     private DeadLetterOptions() {}
 
-    /** Returns the destination that the options name. A topic is reached through {@link KafkaOptions}, and needs {@code kafka-router-sink}. */
+    /**
+     * Returns the destination that the options name. A topic is reached through {@link KafkaOptions}, and needs
+     * {@code kafka-router-sink}.
+     */
     public static Optional<DeadLetterDestination> destination(ReadableConfig config) {
         Optional<String> topic = Options.find(config, TOPIC);
         Optional<String> folder = Options.find(config, FOLDER);

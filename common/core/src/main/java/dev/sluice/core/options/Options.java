@@ -19,8 +19,9 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ReadableConfig;
 
 /**
- * Reads Flink options as Sluice's builders do. A value that cannot be used gives a {@link WrongSetting} with the option's name,
- * value and description. Beyond Flink's own rules, a constant may be typed as {@code exactly-once}, and a duration needs its unit.
+ * Reads Flink options as Sluice's builders do. A value that cannot be used gives a {@link WrongSetting} with the
+ * option's name, value and description. Beyond Flink's own rules, a constant may be typed as {@code exactly-once}, and
+ * a duration needs its unit.
  */
 @PublicEvolving
 public final class Options {
@@ -37,11 +38,14 @@ public final class Options {
     /** Returns the value, if one is given. It is never the default. */
     public static <T> Optional<T> find(ReadableConfig config, ConfigOption<T> option) {
         return OptionTexts.valueIn(config, option)
-                .map(text -> naming(config, option, text, unused -> read(config, option, text)))
+                .map(text -> withOptionInErrors(config, option, text, unused -> read(config, option, text)))
                 .or(() -> config.getOptional(option));
     }
 
-    /** Returns the items of an option whose text is a list with commas. It is empty if there is neither a value nor a default. */
+    /**
+     * Returns the items of an option whose text is a list with commas. It is empty if there is neither a value nor a
+     * default.
+     */
     public static List<String> list(ReadableConfig config, ConfigOption<String> option) {
         String text = config.get(option);
         return text == null
@@ -52,7 +56,8 @@ public final class Options {
     /** Returns what a function makes of the value or the default, and names the option if the function refuses it. */
     public static <T, R> R convert(ReadableConfig config, ConfigOption<T> option, Function<T, R> function) {
         T value = get(config, option);
-        return naming(config, option, OptionTexts.valueIn(config, option).orElse(""), text -> function.apply(value));
+        return withOptionInErrors(
+                config, option, OptionTexts.valueIn(config, option).orElse(""), text -> function.apply(value));
     }
 
     /** Hands the value to a setter if one is given, and names the option if the setter refuses it. */
@@ -103,7 +108,8 @@ public final class Options {
         });
     }
 
-    private static <R> R naming(ReadableConfig config, ConfigOption<?> option, String text, Function<String, R> use) {
+    private static <R> R withOptionInErrors(
+            ReadableConfig config, ConfigOption<?> option, String text, Function<String, R> use) {
         try {
             return use.apply(text);
         } catch (WrongSetting e) {
@@ -127,7 +133,7 @@ public final class Options {
             value = readLoosely(option, text.strip(), e);
         }
         if (value instanceof Duration && text.strip().matches("\\d+")) {
-            // Flink would take it as milliseconds, and people mean other units by it too.
+            // Flink would read a bare number as milliseconds, but users often mean another unit.
             throw new IllegalArgumentException("add a unit, as in 500 ms, 30 s or 10 min");
         }
         return value;

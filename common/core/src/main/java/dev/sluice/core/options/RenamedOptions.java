@@ -26,7 +26,7 @@ public final class RenamedOptions {
         options.forEach(option -> renamed.put(option, named(option, names.apply(option.key()))));
     }
 
-    /** Gives the options another start of their names, as in {@code of(options, "dimension.", "users.")}. */
+    /** Replaces the prefix of the options' keys, as in {@code of(options, "dimension.", "users.")}. */
     public static RenamedOptions of(Collection<ConfigOption<?>> options, String oldPrefix, String newPrefix) {
         return of(
                 options,
@@ -59,7 +59,10 @@ public final class RenamedOptions {
         return requireNonNull(renamed.get(own), own.key());
     }
 
-    /** Returns what to give the builder's {@code configure}: only these options, under the builder's names. Messages still use the new ones. */
+    /**
+     * Returns the configuration to pass to the builder's {@code configure}: only these options, under the builder's own
+     * keys. Error messages still use the keys that users set.
+     */
     public Configuration forBuilder(ReadableConfig config) {
         View view = new View();
         renamed.forEach((own, outer) -> {

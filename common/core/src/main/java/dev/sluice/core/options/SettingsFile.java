@@ -14,12 +14,18 @@ import org.apache.flink.configuration.Configuration;
 /** Reads a job's properties file. */
 @PublicEvolving
 public final class SettingsFile {
-    /** A backslash that starts no escape would be dropped, turning {@code \N} into {@code N} and breaking regular expressions. */
+    /**
+     * A backslash that starts no escape would be dropped, turning {@code \N} into {@code N} and breaking regular
+     * expressions.
+     */
     private static final Pattern LITERAL_BACKSLASH = Pattern.compile("\\\\(?:([\\\\tnrfu :=#!\\r\\n])|(?=.))");
 
     private SettingsFile() {}
 
-    /** Returns the settings in a UTF-8 file. A backslash that starts no escape stays, and spaces at the end of a value do not. */
+    /**
+     * Returns the settings in a UTF-8 file. A backslash that starts no escape is kept, and trailing spaces are removed
+     * from values.
+     */
     public static Configuration read(Path file) {
         Properties properties = new Properties();
         String text = TextFiles.read(file, "a properties file");

@@ -36,12 +36,15 @@ public final class Backoff {
         this.onRetry = onRetry;
     }
 
-    /** Returns the pacing of a look-up or scan. A server that hangs takes a whole timeout to notice, so it allows several. */
+    /**
+     * Returns the backoff for a look-up or scan. It allows several request timeouts, since noticing a hung server takes
+     * a whole one.
+     */
     public static Backoff forRead(String work, KuduCluster cluster) {
         return new Backoff(work, cluster.timeout().multipliedBy(TIMEOUTS_FOR_A_READ));
     }
 
-    /** Like {@link #pauseAfter(String)}, but throws at once if a right is lacking, which no retry can mend. */
+    /** Like {@link #pauseAfter(String)}, but throws at once if the caller is not authorized, which no retry can fix. */
     public void pauseAfter(Status failure) throws IOException, InterruptedException {
         String reason = KuduErrors.withoutTrace(failure.toString());
         if (KuduErrors.isNotAuthorized(failure)) {

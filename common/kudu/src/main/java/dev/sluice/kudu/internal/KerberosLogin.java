@@ -45,7 +45,10 @@ public final class KerberosLogin implements AutoCloseable {
         renewer.start();
     }
 
-    /** Logs in with the keytab, or else with Flink's settings. Null leaves it to Kudu's client, which tries the current subject and the ticket cache. */
+    /**
+     * Logs in with the keytab, or else with Flink's settings. Null leaves it to Kudu's client, which tries the current
+     * subject and the ticket cache.
+     */
     static @Nullable KerberosLogin start(@Nullable Keytab keytab) {
         if (keytab != null) {
             checkState(
@@ -73,7 +76,8 @@ public final class KerberosLogin implements AutoCloseable {
 
     /** Builds a client as this identity. The client keeps the subject, and so sees each new ticket. */
     AsyncKuduClient build(AsyncKuduClient.AsyncKuduClientBuilder client) {
-        // Without these, a server that offered neither would be taken at its word.
+        // Without these requirements, the client would trust a server
+        // that offers neither authentication nor encryption.
         client.requireAuthentication(true).encryptionPolicy(AsyncKuduClient.EncryptionPolicy.REQUIRED_REMOTE);
         return Subject.doAs(subject, (PrivilegedAction<AsyncKuduClient>) client::build);
     }
@@ -94,7 +98,8 @@ public final class KerberosLogin implements AutoCloseable {
     private void renewUntilClosed() {
         try {
             while (true) {
-                // Half of what is left, so a KDC that is down is asked ever more often until the ticket ends.
+                // Sleeping for half the ticket's remaining life retries an unreachable KDC more
+                // and more often as expiry nears.
                 Thread.sleep(Math.max(SHORTEST_PAUSE_MILLIS, millisLeft() / 2));
                 renew();
             }

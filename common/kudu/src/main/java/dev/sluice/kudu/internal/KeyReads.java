@@ -52,7 +52,10 @@ public final class KeyReads implements AutoCloseable {
         mustReopen.set(true);
     }
 
-    /** A scan passes over the ranges that its client does not know, so a key outside the known ones needs a new handle. */
+    /**
+     * Returns a handle that can find the key. A scan silently skips ranges that its client does not know, so a key
+     * outside the known ranges needs a new handle.
+     */
     private TableHandle handleFor(PackedRow key, String name, Tables.Lease client)
             throws IOException, InterruptedException {
         TableHandle table = client.table(name, mustReopen.getAndSet(false) ? Duration.ZERO : MAX_HANDLE_AGE);

@@ -61,15 +61,20 @@ public final class KuduConnection implements AutoCloseable {
     }
 
     /**
-     * Makes closing reset the connections. After an ordinary close the kernel goes on sending what it holds, for minutes if the
-     * network or the server is stalled, and a server counts a request's timeout only from its arrival. Call it before any request.
+     * Makes {@link #close} reset the TCP connections, which discards unsent data. Call it before any request.
+     *
+     * <p>After an ordinary close the kernel keeps sending buffered data, for minutes if the network or the server is
+     * stalled, and a server counts a request's timeout only from its arrival.
      */
     KuduConnection discardingUnsentOnClose() {
         networkSettings().option(ChannelOption.SO_LINGER, 0);
         return this;
     }
 
-    /** The client has no public way to set a socket's options, nor to stop its network when a connection will not close. */
+    /**
+     * Returns the client's Netty bootstrap, by reflection. The client has no public way to set socket options, or to
+     * stop its event loop when a connection will not close.
+     */
     private Bootstrap networkSettings() {
         try {
             Field bootstrap = AsyncKuduClient.class.getDeclaredField("bootstrap");
@@ -136,8 +141,8 @@ public final class KuduConnection implements AutoCloseable {
             }
             throw e;
         }
-        // A soft-deleted table still opens, and takes writes. Kudu before 1.17 lists its live tables when asked for the
-        // deleted ones.
+        // A soft-deleted table still opens, and takes writes.
+        // Kudu before 1.17 lists its live tables when asked for the deleted ones.
         if (isListed(opened, true) && !isListed(opened, false)) {
             throw new IllegalArgumentException(
                     "Kudu at %s has no table '%s' but a soft-deleted one; recall it with 'kudu table recall', or correct the name"
@@ -183,7 +188,7 @@ public final class KuduConnection implements AutoCloseable {
         return closed;
     }
 
-    /** Throws unless the thread through which every request goes has ended. */
+    /** Throws unless the network thread, which sends every request, has ended. */
     void checkStopped() {
         checkState(
                 network.isTerminated(),

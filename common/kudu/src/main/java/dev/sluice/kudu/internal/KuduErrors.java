@@ -7,7 +7,9 @@ import org.apache.kudu.client.Status;
 public final class KuduErrors {
     private KuduErrors() {}
 
-    /** Returns whether the caller lacks a right. A tablet server's refusal arrives as a remote error that says so. */
+    /**
+     * Returns whether the caller lacks a privilege. A tablet server's refusal arrives as a remote error that says so.
+     */
     public static boolean isNotAuthorized(Status status) {
         return status.isNotAuthorized()
                 || (status.isRemoteError() && status.toString().contains("Not authorized"));

@@ -11,7 +11,7 @@ import java.util.List;
 import org.apache.kudu.Schema;
 import org.apache.kudu.client.LocatedTablet;
 
-/** The values of a table's range columns that some partition holds. Immutable. */
+/** The values of a table's range columns that its partitions cover. Immutable. */
 final class Ranges {
     /** Kudu's encoded keys, in hexadecimal because text is comparable and keeps their order. */
     private final RangeSet<String> covered = TreeRangeSet.create();
@@ -29,7 +29,7 @@ final class Ranges {
         }
     }
 
-    boolean holdEveryRowWith(PackedRow cells) {
+    boolean coverEveryRowWith(PackedRow cells) {
         return covered.encloses(Range.atLeast(""))
                 || (!columns.isEmpty()
                         && cells.schema().names().containsAll(columns)

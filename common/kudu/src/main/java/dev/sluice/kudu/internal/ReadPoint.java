@@ -8,13 +8,15 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * A Kudu timestamp at which a table is read, with all that Kudu's history does not record: the table's id, its columns and their
- * defaults, and its tablets. A change to any of those alters rows without leaving a diff.
+ * A Kudu timestamp at which a table is read, together with what Kudu's history does not record: the table's id, its
+ * columns and their defaults, and its tablets. A change to any of those alters rows without leaving a diff.
  *
  * @param timestamp empty if the table has no tablets
  */
 public record ReadPoint(OptionalLong timestamp, String definition, Set<String> tabletIds) {
-    /** Returns the present. The handle's client must be new, or it may list tablets that are gone. */
+    /**
+     * Returns the table's current read point. The handle's client must be new, or it may list tablets that are gone.
+     */
     public static ReadPoint now(TableHandle table, TableSchema readable) throws IOException, InterruptedException {
         List<Integer> columnIds = table.schema().names().stream()
                 .map(table.table().getSchema()::getColumnId)
@@ -24,7 +26,7 @@ public record ReadPoint(OptionalLong timestamp, String definition, Set<String> t
         return new ReadPoint(Scans.currentTimestamp(table, readable), definition, tabletIds);
     }
 
-    /** Returns whether the changes that Kudu recorded since an earlier point are all that separates the two. */
+    /** Returns whether a diff scan from an earlier point to this one would see every change between the two. */
     public boolean continues(ReadPoint earlier) {
         return definition.equals(earlier.definition)
                 && tabletIds.equals(earlier.tabletIds)
@@ -33,7 +35,10 @@ public record ReadPoint(OptionalLong timestamp, String definition, Set<String> t
                 && timestamp.getAsLong() >= earlier.timestamp.getAsLong();
     }
 
-    /** Throws if the scans on this handle have met other tablets than this point's. A scanner passes over a dropped range without an error. */
+    /**
+     * Throws if the handle's client now lists other tablets than this point has. A scanner skips a dropped range
+     * without an error.
+     */
     public void checkTabletsWereRead(TableHandle table) throws IOException, InterruptedException {
         if (!tabletIdsOf(table).equals(tabletIds)) {
             throw new IOException("The ranges of table '%s' changed while it was read"

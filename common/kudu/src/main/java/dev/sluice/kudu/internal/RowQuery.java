@@ -13,10 +13,10 @@ import org.apache.kudu.client.AbstractKuduScannerBuilder;
 import org.apache.kudu.client.RowResult;
 
 /**
- * Some columns of the rows that pass some filters.
+ * A projection and filters for a scan.
  *
- * <p>Kudu takes NaN to equal every number, while a {@link KuduFilter} lets it pass no comparison. So a scan also fetches each
- * floating column that is compared, after those asked for, and its rows must pass {@link #recheck}.
+ * <p>Kudu takes NaN to equal every number, while a {@link KuduFilter} lets it pass no comparison. So a scan also
+ * fetches each floating-point column that is compared, after those asked for, and its rows must pass {@link #recheck}.
  */
 public record RowQuery(TableSchema columns, List<KuduFilter> filters) implements Serializable {
     public static RowQuery unfiltered(TableSchema columns) {

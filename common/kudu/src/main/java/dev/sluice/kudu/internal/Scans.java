@@ -17,7 +17,9 @@ import org.apache.kudu.client.RowResultIterator;
 
 /** Reads Kudu's rows as packed rows. */
 public final class Scans {
-    /** Takes the rows of a scan. {@code deleted} is true only in a diff scan, and then only the row's key is meaningful. */
+    /**
+     * Takes the rows of a scan. {@code deleted} is true only in a diff scan, and then only the row's key is meaningful.
+     */
     public interface RowHandler {
         void accept(PackedRow row, boolean deleted);
     }
@@ -51,7 +53,10 @@ public final class Scans {
                 : OptionalLong.empty();
     }
 
-    /** Runs a scan to its end. It asks for the next batch before it handles one, so that the server and this thread work at once. */
+    /**
+     * Runs a scan to its end. It asks for the next batch before it handles one, so that the server and this thread work
+     * at once.
+     */
     public static void read(
             AsyncKuduScanner.AsyncKuduScannerBuilder scan, TableHandle table, RowQuery query, RowHandler handler)
             throws IOException, InterruptedException {
@@ -103,7 +108,7 @@ public final class Scans {
             case FLOAT -> row.setFloat(column, result.getFloat(column));
             case DOUBLE -> row.setDouble(column, result.getDouble(column));
             case DECIMAL -> row.set(column, result.getDecimal(column));
-            // Only the columnar format hands over text as the bytes that it is.
+            // Only the columnar format returns text as raw UTF-8 bytes.
             case STRING, VARCHAR, BINARY -> {
                 byte[] bytes = result.getBinaryCopy(column);
                 row.setBytes(column, bytes, 0, bytes.length);

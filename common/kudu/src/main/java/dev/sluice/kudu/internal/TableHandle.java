@@ -14,9 +14,9 @@ import org.apache.kudu.client.LocatedTablet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table as one client saw it at one moment: its identity, columns and ranges, and how long ago that was. Kudu's own {@link
- * KuduTable} never learns of a rename, an altered column or a new range, so its users ask {@link Tables} for a newer handle.
- * Thread-safe.
+ * A table as one client saw it at one moment: its identity, columns and ranges, and how long ago that was. Kudu's own
+ * {@link KuduTable} never learns of a rename, an altered column or a new range, so its users ask {@link Tables} for a
+ * newer handle. Thread-safe.
  */
 public final class TableHandle {
     private final Stopwatch age = Stopwatch.createStarted();
@@ -33,7 +33,7 @@ public final class TableHandle {
         defaults = KuduTypes.defaultsOf(table, schema);
     }
 
-    /** Returns the client's own table, whose requests go by id whatever has become of the name. */
+    /** Returns the Kudu client's table object. Its requests address the table by id, even after a rename. */
     public KuduTable table() {
         return table;
     }
@@ -42,7 +42,9 @@ public final class TableHandle {
         return connection.asyncClient();
     }
 
-    /** Returns what tells this table from another that has had its name, or will. */
+    /**
+     * Returns Kudu's id for the table, which distinguishes it from other tables that have had or will have its name.
+     */
     public String id() {
         return table.getTableId();
     }
@@ -56,7 +58,7 @@ public final class TableHandle {
         return defaults;
     }
 
-    /** Returns whether the handle is younger than this, and its client is still open. */
+    /** Returns whether the handle is younger than {@code maxAge}, and its client is still open. */
     public boolean isUsableWithin(Duration maxAge) {
         return !connection.isClosed() && age.elapsed().compareTo(maxAge) < 0;
     }
@@ -78,9 +80,12 @@ public final class TableHandle {
                 .toList();
     }
 
-    /** Returns whether every row with these cells falls in a range that the table had, so that no range added since can hold one. */
+    /**
+     * Returns whether every row with these cells falls in a range that the table had, so that no range added since can
+     * hold one.
+     */
     boolean hasRangesFor(PackedRow cells) throws IOException, InterruptedException {
-        return listRanges().holdEveryRowWith(cells);
+        return listRanges().coverEveryRowWith(cells);
     }
 
     /** Returns the ranges as they were at the first call. */
@@ -91,7 +96,10 @@ public final class TableHandle {
         return ranges;
     }
 
-    /** Returns the tablets as the client believes them to be. It learns that one is gone only when it sends a request there. */
+    /**
+     * Returns the tablets as the client believes them to be. It learns that one is gone only when it sends a request
+     * there.
+     */
     @SuppressWarnings("deprecation") // Scan tokens, the successor, cost far more to build.
     List<LocatedTablet> tablets() throws IOException, InterruptedException {
         return KuduConnection.await(table.asyncGetTabletsLocations(client().getDefaultAdminOperationTimeoutMs()));

@@ -15,11 +15,11 @@ import org.apache.kudu.client.KuduException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One owner's way to Kudu's tables, through a client that is replaced after a request has failed. Thread-safe.
+ * Gives one owner access to Kudu's tables, through a client that is replaced after a request has failed. Thread-safe.
  *
- * <p>A client does not recover from a server that hangs. It keeps asking that server for five minutes, although the others have
- * elected a new leader, and it sends a request that has timed out again whenever the server stirs. Only a new client is free of
- * both. The first client is made on first use.
+ * <p>A client does not recover from a server that hangs. It keeps asking that server for five minutes, although the
+ * others have elected a new leader, and it sends a request that has timed out again whenever the server responds. Only
+ * a new client avoids both problems. The first client is made on first use.
  */
 public final class Tables implements AutoCloseable {
     /** Swapping two tables takes two renames, between which no table has the name. */
@@ -56,7 +56,10 @@ public final class Tables implements AutoCloseable {
         return new Tables(() -> new KuduConnection(cluster));
     }
 
-    /** Returns tables whose clients, once closed, have left nothing on this machine that could still be sent. */
+    /**
+     * Returns an instance whose clients discard unsent requests when they close, so that no stale write leaves this
+     * machine.
+     */
     public static Tables forWriting(KuduCluster cluster) {
         return new Tables(() -> new KuduConnection(cluster).discardingUnsentOnClose());
     }
@@ -95,7 +98,7 @@ public final class Tables implements AutoCloseable {
         open.clear();
     }
 
-    /** One use of a client. One thread uses it. */
+    /** A borrowed client, for use by one thread. */
     public final class Lease implements AutoCloseable {
         private final Client client;
 
@@ -107,7 +110,7 @@ public final class Tables implements AutoCloseable {
             return client.connection;
         }
 
-        /** Returns a handle of the table that is younger than this. */
+        /** Returns a handle of the table that is younger than {@code maxAge}. */
         public TableHandle table(String name, Duration maxAge) throws KuduException, InterruptedException {
             TableHandle known = client.handles.get(name);
             return known != null && known.isUsableWithin(maxAge) ? known : reopen(name);
