@@ -74,7 +74,10 @@ final class Downloads {
         return folder;
     }
 
-    /** Runs a goal of Maven's dependency plugin on artifacts, given as {@code group:name:version[:classifier]}, and what they need, with the folder as its output. */
+    /**
+     * Runs a goal of Maven's dependency plugin on artifacts, given as {@code group:name:version[:classifier]}, and what
+     * they need, with the folder as its output.
+     */
     static void maven(Path folder, String goal, List<String> artifacts) throws IOException {
         Files.writeString(
                 folder.resolve("pom.xml"),

@@ -24,7 +24,10 @@ public final class LocalFlink {
 
     private LocalFlink() {}
 
-    /** Returns an environment that refuses Kryo and does not restart, unless the {@code key=value} settings say otherwise. */
+    /**
+     * Returns an environment that refuses Kryo and does not restart, unless the {@code key=value} settings say
+     * otherwise.
+     */
     public static StreamExecutionEnvironment environment(int parallelism, String... settings) {
         Configuration config = LoopbackFlink.configuration();
         config.set(PipelineOptions.GENERIC_TYPES, false);

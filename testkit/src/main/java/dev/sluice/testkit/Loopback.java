@@ -14,7 +14,7 @@ final class Loopback {
     static final String ADDRESS = LoopbackFlink.ADDRESS;
     static final InetAddress HOST = InetAddresses.forString(ADDRESS);
 
-    // Below the range that outgoing connections draw from, so none can take the port of a server that is restarting.
+    // These ports lie below the ephemeral range, so no outgoing connection can take the port of a restarting server.
     private static final int FIRST_PORT = 10_000;
     private static final int END_PORT = 32_000;
     private static final Set<Integer> HANDED_OUT = ConcurrentHashMap.newKeySet();

@@ -19,8 +19,8 @@ import org.apache.flink.annotation.PublicEvolving;
 @PublicEvolving
 public final class ServerProcess {
     /**
-     * The shell becomes the server, and leaves behind a watcher of its standard input. That pipe ends when this JVM
-     * does, even by SIGKILL, which no shutdown hook would see.
+     * A script that execs the server, and leaves a watcher that kills it when standard input closes. That pipe closes
+     * when this JVM ends, even by SIGKILL, which no shutdown hook would see.
      */
     private static final String DIE_WITH_PARENT = """
             exec 3<&0

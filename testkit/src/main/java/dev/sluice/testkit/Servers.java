@@ -26,7 +26,7 @@ public final class Servers implements ParameterResolver {
 
     @Override
     public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
-        // Its successor, computeIfAbsent, is not in JUnit 5.
+        // getOrComputeIfAbsent is used because JUnit 5 lacks its successor, computeIfAbsent.
         return requireNonNull(context.getRoot()
                 .getStore(ExtensionContext.Namespace.create(Servers.class))
                 .getOrComputeIfAbsent(

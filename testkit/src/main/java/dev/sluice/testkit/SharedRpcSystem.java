@@ -14,8 +14,8 @@ import org.apache.flink.runtime.rpc.RpcSystem;
 import org.apache.flink.runtime.rpc.RpcSystemLoader;
 
 /**
- * Makes every local Flink of this JVM use one copy of Flink's RPC classes. Each would otherwise unpack and load its own, which is
- * most of what a short test costs. Flink finds it as a service.
+ * Makes every local Flink of this JVM use one copy of Flink's RPC classes. Each would otherwise unpack and load its
+ * own, which is most of what a short test costs. Flink finds it as a service.
  */
 @Internal
 public final class SharedRpcSystem implements RpcSystemLoader {
@@ -41,7 +41,7 @@ public final class SharedRpcSystem implements RpcSystemLoader {
         Path unpacked = Commands.newFolder("sluice-rpc-");
         RpcSystem system = Await.unchecked(
                 () -> own.loadRpcSystem(new Configuration().set(CoreOptions.TMP_DIRS, unpacked.toString())));
-        // Closing the system would fail the threads of a Flink that is still shutting down.
+        // The system is never closed, since that would fail the threads of a Flink that is still shutting down.
         Runtime.getRuntime().addShutdownHook(new Thread(() -> Commands.delete(unpacked)));
         return Reflection.newProxy(RpcSystem.class, (proxy, method, arguments) -> {
             try {

@@ -32,8 +32,9 @@ import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.apache.flink.runtime.util.config.memory.ProcessMemoryUtils;
 
 /**
- * A real Flink session cluster on loopback: a JobManager and two TaskManagers, each in a process of its own, with the memory
- * and class loading of Flink's distribution and only its libraries. It has the version of the Flink on this JVM's class path.
+ * A real Flink session cluster on loopback: a JobManager and two TaskManagers, each in a process of its own, with the
+ * memory and class loading of Flink's distribution and only its libraries. It has the version of the Flink on this
+ * JVM's class path.
  */
 @PublicEvolving
 public final class TestFlink implements AutoCloseable {
@@ -149,7 +150,10 @@ public final class TestFlink implements AutoCloseable {
         return List.copyOf(servers.subList(1, servers.size()));
     }
 
-    /** Calls Flink's command line as {@code flink run --detached ARGUMENTS}, and returns the id of the job, or of the last of several. */
+    /**
+     * Calls Flink's command line as {@code flink run --detached ARGUMENTS}, and returns the id of the job, or of the
+     * last of several.
+     */
     public String run(List<String> arguments) {
         String output = Commands.run(
                 folder,

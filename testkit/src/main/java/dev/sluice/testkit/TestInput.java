@@ -24,7 +24,10 @@ import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
-/** A stream that a test feeds while its job runs in this JVM. It has parallelism 1, and a restore rewinds it as Kafka would be. */
+/**
+ * A stream that a test feeds while its job runs in this JVM. It has parallelism 1, and a restore rewinds it, as it
+ * would a Kafka source.
+ */
 @PublicEvolving
 public final class TestInput<T> implements Serializable {
     private static final long serialVersionUID = 1L;

@@ -141,7 +141,8 @@ public final class TestKafka implements AutoCloseable {
     private static List<String> java(Path jars, String... arguments) {
         return ImmutableList.<String>builder()
                 .add(Commands.jdkTool("java"), "-Xmx1g", "-XX:+UseSerialGC", "-cp", jars + "/*")
-                // Short tests run with the quick compiler alone, and then the broker gains from it too.
+                // Short tests run with only the C1 compiler.
+                // The broker inherits that flag, since it gains from it too.
                 .addAll(Iterables.filter(
                         ManagementFactory.getRuntimeMXBean().getInputArguments(),
                         option -> option.startsWith("-XX:TieredStopAtLevel")))
@@ -194,7 +195,10 @@ public final class TestKafka implements AutoCloseable {
                 () -> admin.listTopics().names().get().containsAll(names));
     }
 
-    /** Sends a record in a transaction that commits after the action. Until then, no committed reader can reach its partition's end. */
+    /**
+     * Sends a record in a transaction that commits after the action. Until then, no committed reader can reach its
+     * partition's end.
+     */
     public void whileUncommitted(ProducerRecord<String, String> record, RunnableWithException action) throws Exception {
         Map<String, Object> settings =
                 Map.of("transactional.id", Names.unique("test"), "transaction.timeout.ms", 600_000);
@@ -255,7 +259,9 @@ public final class TestKafka implements AutoCloseable {
         }
     }
 
-    /** Returns the sum of the offsets that a group has committed, which on fresh topics is the messages it has consumed. */
+    /**
+     * Returns the sum of the offsets that a group has committed, which on fresh topics is the messages it has consumed.
+     */
     public long committed(String group) {
         return Await.unchecked(() -> admin.listConsumerGroupOffsets(group)
                         .partitionsToOffsetAndMetadata()

@@ -96,7 +96,8 @@ public final class TestKudu implements AutoCloseable {
     }
 
     /**
-     * Starts a master and a tablet server that require Kerberos and encryption. Call it as a subject that is logged in, which {@link #client()} then is.
+     * Starts a master and a tablet server that require Kerberos and encryption. Call it as a logged-in subject, whose
+     * identity {@link #client()} then uses.
      *
      * @param keytab the keys of {@code kudu/127.0.0.1} and {@code kudu/localhost}
      */
@@ -233,7 +234,10 @@ public final class TestKudu implements AutoCloseable {
         });
     }
 
-    /** Upserts rows with Kudu's own client, each as values for the table's first columns, of the classes that {@link RowBuilder} takes. */
+    /**
+     * Upserts rows with Kudu's own client, each as values for the table's first columns, of the classes that
+     * {@link RowBuilder} takes.
+     */
     public void upsert(String table, Stream<? extends List<?>> rows) throws KuduException {
         KuduTable opened = client.openTable(table);
         RowBuilder row = new RowBuilder(KuduTypes.schemaOf(opened));
