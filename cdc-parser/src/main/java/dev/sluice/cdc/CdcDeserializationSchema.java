@@ -14,7 +14,10 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 
-/** The parser inside a source. It hears of neither checkpoints nor the end, so each message's dead letters are made durable at once. */
+/**
+ * Runs the parser inside a source. A deserializer is told of neither checkpoints nor the end of the input, so each
+ * message's dead letters are made durable at once.
+ */
 final class CdcDeserializationSchema implements DeserializationSchema<Change> {
     private static final long serialVersionUID = 1L;
 
@@ -45,7 +48,10 @@ final class CdcDeserializationSchema implements DeserializationSchema<Change> {
         deadLetters.flush();
     }
 
-    /** Flink tells a deserializer no offset, so the text is all that a person can find the line by. */
+    /**
+     * Passes a letter to the queue, and adds the line's text to any failure. Flink gives a deserializer no offset, so
+     * the text is the only way to find the line.
+     */
     private void setAside(DeadLetter letter) {
         try {
             deadLetters.accept(letter);

@@ -19,13 +19,14 @@ import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The parser for Flink's own file source. A file is never split, since its lines are in order; a restore reads it again up to its
- * place. A format hears of no checkpoint, so dead letters are made durable before the changes that follow them are handed on.
+ * Runs the parser in Flink's own file source. A file is never split, since its lines are in order; a restore rereads it
+ * up to the stored position. A format is not told of checkpoints, so dead letters are made durable before the changes
+ * that follow them are emitted.
  */
 final class CdcFileFormat extends SimpleStreamFormat<Change> {
     private static final long serialVersionUID = 1L;
 
-    /** What one file leaves to the next: the schemas that were read, and the rest of the error budget. */
+    /** What is carried over from one file to the next: the schemas that were read, and the rest of the error budget. */
     private record Carried(ChangeReader reader, BudgetKeeper budget) {}
 
     private final CdcParser parser;

@@ -20,8 +20,8 @@ import org.apache.flink.connector.file.src.FileSourceSplitState;
 import org.apache.flink.util.IOUtils;
 
 /**
- * Emits the changes of one file after another. Files are parsed ahead on another thread, but a dead letter is written only when
- * its turn comes here, so a restore repeats no letter from before its checkpoint.
+ * Emits the changes of one file after another. Files are parsed ahead on another thread, but a dead letter is written
+ * only when its turn comes here, so a restore repeats no letter from before its checkpoint.
  */
 final class CdcFileReader
         extends SingleThreadMultiplexSourceReaderBase<
@@ -75,7 +75,8 @@ final class CdcFileReader
             super.addSplits(List.of(file));
             return;
         }
-        // A checkpoint may list the file even after the user has taken it away.
+        // The file is refused only if it still exists, since a checkpoint may list one
+        // that the user has since removed.
         checkState(
                 !exists(file),
                 "%s belongs before %s, which has been read already, so it could undo newer changes. Remove it, or rename it to come last, and resume",
@@ -126,7 +127,7 @@ final class CdcFileReader
 
     @Override
     public void close() throws Exception {
-        // This ends the fetcher's wait through an outage, so that it can be stopped.
+        // Disconnecting first ends the fetcher's retries during an outage, so that it can be stopped.
         reader.disconnect();
         IOUtils.closeAll(super::close, reader, deadLetters);
     }

@@ -20,8 +20,8 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Flink's file source with a reader of our own, since Flink gives a format neither metrics nor word of a checkpoint. It stores
- * its splits as Flink's does, and so restores what that stored.
+ * Flink's file source with a custom reader, since Flink gives a format neither metrics nor notice of checkpoints. It
+ * stores its splits in Flink's format, so it can restore the state of Flink's own source.
  */
 final class CdcFileSource extends AbstractFileSource<Change, FileSourceSplit> {
     private static final long serialVersionUID = 1L;

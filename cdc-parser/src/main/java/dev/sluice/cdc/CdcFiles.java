@@ -21,18 +21,23 @@ import org.apache.flink.streaming.api.datastream.DataStreamSource;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
-/** Reads change files one after another, in the {@link #ORDER} in which they were written. Needs {@code flink-connector-files}. */
+/**
+ * Reads change files one after another, in the {@link #ORDER} in which they were written. Needs
+ * {@code flink-connector-files}.
+ */
 @PublicEvolving
 public final class CdcFiles {
     /**
-     * Orders paths as their files are read: a DMS full load, then DMS change files by their time, then other files by path. In
-     * a path, a number counts by its value, so {@code part-9} precedes {@code part-10}.
+     * Orders paths as their files are read: a DMS full load, then DMS change files by their time, then other files by
+     * path. In a path, a number counts by its value, so {@code part-9} precedes {@code part-10}.
      */
     public static final Comparator<String> ORDER = Comparator.comparing(FileNames::sortKey);
 
     /** Flink does not tell a format which file it reads, so the name travels in the reader's configuration. */
     static final String CURRENT_FILE = "sluice.current-file";
-    /** So does the number of changes that a restore passes over, whose dead letters are written already. */
+    /**
+     * The reader's configuration also carries how many changes a restore skips. Their dead letters are already written.
+     */
     static final String RESTORED_CHANGES = "sluice.restored-changes";
 
     private CdcFiles() {}
@@ -42,7 +47,10 @@ public final class CdcFiles {
         return add(env, parser, path, null);
     }
 
-    /** Reads the files in and below a folder, and looks for new ones at this interval. A file fails the job if it changes after it was read, or appears after its successor was. */
+    /**
+     * Reads the files in and below a folder, and looks for new ones at this interval. A file fails the job if it
+     * changes after it was read, or appears after its successor was.
+     */
     public static DataStreamSource<Change> watch(
             StreamExecutionEnvironment env, CdcParser parser, String path, Duration interval) {
         return add(env, parser, path, Checks.positive("The interval between looks at a folder", interval));
@@ -53,12 +61,18 @@ public final class CdcFiles {
         return new FileQueue(new DataFiles().enumerateSplits(new Path[] {path}, 1)).remainingSplits();
     }
 
-    /** Returns the parser as a format for a {@code FileSource} of your own. Its errors name the line; see {@link #naming} for the file. */
+    /**
+     * Returns the parser as a format for a {@code FileSource} of your own. Its errors name the line; see
+     * {@link #naming} for the file.
+     */
     public static SimpleStreamFormat<Change> format(CdcParser parser) {
         return new CdcFileFormat(parser);
     }
 
-    /** Wraps {@link #format}, or a format built on it, so that it knows its file and its checkpoint: errors name the file, a DMS full load is recognized, and a restore does not repeat earlier dead letters. */
+    /**
+     * Wraps {@link #format}, or a format built on it, so that it knows its file and its checkpoint: errors name the
+     * file, a DMS full load is recognized, and a restore does not repeat earlier dead letters.
+     */
     public static <T> BulkFormat<T, FileSourceSplit> naming(StreamFormat<T> format) {
         return new Named<>(new StreamFormatAdapter<>(format));
     }

@@ -24,8 +24,8 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns lines such as {@code I|7|bolt|0.25} into typed changes, in order. A line is either read exactly or refused with its
- * origin, column and value. Immutable and serializable.
+ * Turns lines such as {@code I|7|bolt|0.25} into typed changes, in order. A line is either read exactly or refused with
+ * its origin, column and value. Immutable and serializable.
  */
 @PublicEvolving
 public final class CdcParser implements Serializable {
@@ -78,7 +78,10 @@ public final class CdcParser implements Serializable {
         return dialect(Dialect.PLAIN).configure(config);
     }
 
-    /** Parses a stream at its own parallelism, so nothing is reordered. A bad line fails the job or goes to the dead-letter destination. */
+    /**
+     * Parses a stream at its own parallelism, so nothing is reordered. A bad line fails the job or goes to the
+     * dead-letter destination.
+     */
     public DataStream<Change> parse(DataStream<Message> messages) {
         return Streams.union(addOperators(messages, null));
     }
@@ -105,7 +108,10 @@ public final class CdcParser implements Serializable {
         return new ChangeReader(this).open(HookContext.withoutFlink());
     }
 
-    /** Returns the parser for a source that takes a deserializer. Such a source does not tell a message's origin, so errors name only the line. */
+    /**
+     * Returns the parser for a source that takes a deserializer. Such a source does not tell a message's origin, so
+     * errors name only the line.
+     */
     public DeserializationSchema<Change> asDeserializationSchema() {
         checkState(
                 tombstones != TombstonePolicy.DELETE,

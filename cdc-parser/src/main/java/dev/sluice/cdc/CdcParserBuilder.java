@@ -72,7 +72,10 @@ public final class CdcParserBuilder extends TableSettings<CdcParserBuilder> {
 
     CdcParserBuilder() {}
 
-    /** Applies the {@link CdcOptions} and {@link DeadLetterOptions} that are given, the dialect first, and leaves the rest as it is. */
+    /**
+     * Applies the {@link CdcOptions} and {@link DeadLetterOptions} that are given, the dialect first, and leaves the
+     * rest as it is.
+     */
     public CdcParserBuilder configure(ReadableConfig config) {
         ParserConfiguration.apply(config, this);
         return this;
@@ -101,7 +104,7 @@ public final class CdcParserBuilder extends TableSettings<CdcParserBuilder> {
         return this;
     }
 
-    /** Sets the unquoted text that means null, which may be empty. Null means that there is none. */
+    /** Sets the unquoted text that means null, which may be empty. Pass null for no such marker. */
     public CdcParserBuilder nullMarker(@Nullable String text) {
         nullMarker = text;
         return this;
@@ -119,17 +122,21 @@ public final class CdcParserBuilder extends TableSettings<CdcParserBuilder> {
         return this;
     }
 
-    /** Sets the longest line. The default is 32 MiB, which is above the largest row that Kudu takes, or a sixteenth of the heap if that is less. */
+    /**
+     * Sets the longest line. The default is 32 MiB, which is above the largest row that Kudu takes, or a sixteenth of
+     * the heap if that is less.
+     */
     public CdcParserBuilder maxLineBytes(int bytes) {
         maxLineBytes = (int) Checks.positive("maxLineBytes", bytes);
         return this;
     }
 
     /**
-     * Says what a line holds, in order. The default is {@code op,columns}; without {@code op}, every line is an insert. Before
-     * {@code columns} may come {@code op}, {@code table} and {@code schema}. On either side may come {@code skip}, {@code @name}
-     * to store a field in that column, and {@code before} or {@code before-key} for the old row or its key. {@code op@name}
-     * stores the operation's code as well.
+     * Says what a line holds, in order. The default is {@code op,columns}; without {@code op}, every line is an insert.
+     *
+     * <p>{@code op}, {@code table} and {@code schema} may come before {@code columns}. These may come on either side of
+     * it: {@code skip}; {@code @name}, which stores the field in that column; and {@code before} or {@code before-key},
+     * for the old row or its key. {@code op@name} stores the operation's code as well.
      */
     public CdcParserBuilder fields(String layout) {
         fields = layout;
@@ -177,7 +184,10 @@ public final class CdcParserBuilder extends TableSettings<CdcParserBuilder> {
         return this;
     }
 
-    /** Sets what a Kafka message without a value does. By default it fails the job, since it may be all that is left of a delete. */
+    /**
+     * Sets what a Kafka message without a value does. By default it fails the job, since it may be all that is left of
+     * a delete.
+     */
     public CdcParserBuilder tombstones(TombstonePolicy policy) {
         tombstones = policy;
         return this;
@@ -211,7 +221,10 @@ public final class CdcParserBuilder extends TableSettings<CdcParserBuilder> {
         return this;
     }
 
-    /** Changes settings for the lines of one target table, as in {@code forTable("items", items -> items.optionalColumns(1))}. */
+    /**
+     * Changes settings for the lines of one target table, as in {@code forTable("items", items ->
+     * items.optionalColumns(1))}.
+     */
     public CdcParserBuilder forTable(String target, Consumer<TableSettings<?>> changes) {
         settingsByTable.put(target, changes);
         return this;
@@ -238,7 +251,10 @@ public final class CdcParserBuilder extends TableSettings<CdcParserBuilder> {
         return this;
     }
 
-    /** Checks the settings, and reads the schemas of the tables named so far. Those fix the columns' order for the job's life. */
+    /**
+     * Checks the settings, and reads the schemas of the tables named so far. Those fix the columns' order for the job's
+     * life.
+     */
     public CdcParser build() {
         return build(false);
     }

@@ -8,7 +8,8 @@ import org.apache.flink.annotation.PublicEvolving;
 
 /**
  * The base class for filtering, rewriting or adding changes, through every interface of a {@link CdcParser}. It is a
- * hook, and has the contract that {@link HookContext} describes. If it refuses a change, none of that line's changes go on.
+ * hook, and has the contract that {@link HookContext} describes. If it refuses a change, none of that line's changes go
+ * on.
  */
 @PublicEvolving
 public class ChangeHooks implements Serializable {
@@ -17,7 +18,10 @@ public class ChangeHooks implements Serializable {
     /** Runs once in each copy, before its first change. */
     protected void onOpen(HookContext context) throws Exception {}
 
-    /** Runs once at the end. In a deserializer, that is when the job leaves the TaskManager. In {@link CdcFiles#format}, each file has a copy of its own. */
+    /**
+     * Runs once at the end. In a deserializer, that is when the job leaves the TaskManager. In {@link CdcFiles#format},
+     * each file has a copy of its own.
+     */
     protected void onClose() throws Exception {}
 
     /** Returns whether the change goes on. */

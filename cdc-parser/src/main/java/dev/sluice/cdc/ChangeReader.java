@@ -25,7 +25,10 @@ import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link CdcParser} for plain Java. It keeps buffers between messages, so reuse it, from one thread, and close it at the end. */
+/**
+ * A {@link CdcParser} for plain Java. It keeps buffers between messages, so reuse it, from one thread, and close it at
+ * the end.
+ */
 @PublicEvolving
 public final class ChangeReader implements AutoCloseable {
     private static final int LARGE_INPUT_BYTES = 1 << 20;
@@ -99,7 +102,10 @@ public final class ChangeReader implements AutoCloseable {
         }
     }
 
-    /** Opens a new copy of the hooks. A reader that was closed may be opened again, and still knows the tables that it has met. */
+    /**
+     * Opens a new copy of the hooks. A reader that was closed may be opened again, and still knows the tables that it
+     * has met.
+     */
     ChangeReader open(HookContext context) {
         if (hooks != null) {
             hooks.open(context);
@@ -107,7 +113,7 @@ public final class ChangeReader implements AutoCloseable {
         return this;
     }
 
-    /** Returns how many lines took the format's fast path, which nothing else shows. */
+    /** Returns how many lines took the format's fast path, which tests could not otherwise observe. */
     @VisibleForTesting
     long shortcutLines() {
         return output.linesPublishedAtOnce();
@@ -143,7 +149,7 @@ public final class ChangeReader implements AutoCloseable {
         tables.disconnect();
     }
 
-    /** Returns what {@link #close} does, as an object that does not keep this reader's buffers. */
+    /** Returns an object that closes what {@link #close} does, without keeping this reader's buffers alive. */
     AutoCloseable resources() {
         TableResolver connection = tables;
         RunningHooks open = hooks;
@@ -154,7 +160,7 @@ public final class ChangeReader implements AutoCloseable {
         };
     }
 
-    /** Has the contract of {@link Format.Reader#read}. */
+    /** Reads part of an input, with the contract of {@link Format.Reader#read}. */
     int readPart(byte[] bytes, int length, boolean last, Consumer<Change> out, Consumer<DeadLetter> badLines) {
         output.directTo(out, badLines);
         try {
@@ -164,7 +170,10 @@ public final class ChangeReader implements AutoCloseable {
         }
     }
 
-    /** Names the line, unless so little input is held that it cannot be the cause. The line is not bad: a larger heap reads it. */
+    /**
+     * Returns a failure that names the line, or rethrows the error if too little input is held to have caused it. The
+     * line is not bad input, since a larger heap would read it.
+     */
     RuntimeException outOfMemory(int heldBytes, OutOfMemoryError error) {
         if (heldBytes < LARGE_INPUT_BYTES) {
             throw error;

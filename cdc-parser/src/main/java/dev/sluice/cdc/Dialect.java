@@ -7,7 +7,10 @@ import org.apache.flink.annotation.PublicEvolving;
 public enum Dialect {
     /** The operation and then the columns, between bars, with no quoting. {@code \N} is null. */
     PLAIN,
-    /** TiCDC's CSV: operation, table, schema, columns. Skip one field each for the commit timestamp, the is-update flag and the handle key. */
+    /**
+     * TiCDC's CSV: operation, table, schema, columns. If the feed has the commit timestamp, the is-update flag or the
+     * handle key, skip one field for each.
+     */
     TICDC,
     /** AWS DMS's CSV for one table: the operation and then the columns. An empty field is null. */
     AWS_DMS;

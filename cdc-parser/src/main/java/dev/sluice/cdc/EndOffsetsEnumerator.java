@@ -17,8 +17,8 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds each partition's end whenever the job starts, and tells the partition's reader. Each reader reports the partitions that it has
- * restored, and gets those and its share of the others.
+ * Finds each partition's end whenever the job starts, and tells the partition's reader. Each reader reports the
+ * partitions that it has restored, and gets those and its share of the others.
  */
 final class EndOffsetsEnumerator implements SplitEnumerator<KafkaPartitionSplit, EndOffsetsState> {
     record Restored(Set<TopicPartition> partitions) implements SourceEvent {}
@@ -28,7 +28,7 @@ final class EndOffsetsEnumerator implements SplitEnumerator<KafkaPartitionSplit,
     private final Map<TopicPartition, Long> positions;
     private final boolean begunByFlink;
     private final boolean restored;
-    private final Map<TopicPartition, Integer> holders = new HashMap<>();
+    private final Map<TopicPartition, Integer> restoredBy = new HashMap<>();
     private final Set<Integer> reported = new HashSet<>();
     private final Set<Integer> waiting = new HashSet<>();
     private @Nullable Map<TopicPartition, KafkaOffsets.Unread> unread;
@@ -65,15 +65,15 @@ final class EndOffsetsEnumerator implements SplitEnumerator<KafkaPartitionSplit,
 
     @Override
     public void handleSourceEvent(int reader, SourceEvent event) {
-        ((Restored) event).partitions().forEach(partition -> holders.put(partition, reader));
+        ((Restored) event).partitions().forEach(partition -> restoredBy.put(partition, reader));
         reported.add(reader);
         waiting.add(reader);
         assign();
     }
 
     private void assign() {
-        // Only a restored job waits for all of its readers. In batch mode, which never restores, they may run one after
-        // another.
+        // Only a restored job waits for all of its readers.
+        // In batch mode, which never restores, they may run one after another.
         if (unread == null || (restored && reported.size() < context.currentParallelism())) {
             return;
         }
@@ -94,13 +94,16 @@ final class EndOffsetsEnumerator implements SplitEnumerator<KafkaPartitionSplit,
     }
 
     private int readerOf(TopicPartition partition) {
-        return holders.getOrDefault(
+        return restoredBy.getOrDefault(
                 partition,
                 Math.floorMod(
                         (long) partition.topic().hashCode() + partition.partition(), context.currentParallelism()));
     }
 
-    /** No checkpoint has these splits, so they stand where they did. The reader gets them again when it reports. */
+    /**
+     * These splits are in no checkpoint, so their positions go back to their starts. The reader gets them when it
+     * reports again.
+     */
     @Override
     public void addSplitsBack(List<KafkaPartitionSplit> splits, int reader) {
         splits.forEach(split -> positions.put(split.getTopicPartition(), split.getStartingOffset()));

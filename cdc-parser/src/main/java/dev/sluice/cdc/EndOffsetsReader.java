@@ -14,7 +14,10 @@ import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
 import org.apache.kafka.common.TopicPartition;
 
-/** Reads each partition up to the end that the enumerator gives it, from the position that it has restored if it has one. */
+/**
+ * Reads each partition up to the end that the enumerator gives it, from the position that it has restored if it has
+ * one.
+ */
 final class EndOffsetsReader extends MessageReader {
     private final SourceReaderContext context;
 
@@ -81,8 +84,8 @@ final class EndOffsetsReader extends MessageReader {
     }
 
     /**
-     * Flink commits offsets in the background, and drops a commit that is still waiting when the job ends. A finished job leaves no
-     * state, so its next run would read the same messages again.
+     * Commits the ends of finished partitions synchronously. Flink commits in the background and drops a commit that is
+     * pending when the job ends. A finished job leaves no state, so its next run would read the same messages again.
      */
     @Override
     public void notifyCheckpointComplete(long checkpoint) throws Exception {

@@ -9,10 +9,12 @@ import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * What checkpoints hold of an {@link EndOffsetsEnumerator}.
+ * The checkpointed state of an {@link EndOffsetsEnumerator}.
  *
- * @param positions where each partition stands unless a reader's state has it; a reader drops a partition that it has finished
- * @param begunByFlink whether Flink's own source began the job's state, which leaves a finished partition's position to the group of that time
+ * @param positions each partition's position, used unless a reader's state has one; a reader drops a partition that it
+ *     has finished
+ * @param begunByFlink whether the state was first written by Flink's own source, which keeps a finished partition's
+ *     position only in the consumer group of that time
  */
 record EndOffsetsState(Map<TopicPartition, Long> positions, boolean begunByFlink) {
     static final EndOffsetsState NEW = new EndOffsetsState(Map.of(), false);

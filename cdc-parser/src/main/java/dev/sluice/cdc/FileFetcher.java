@@ -21,8 +21,9 @@ import org.apache.flink.connector.file.src.util.CheckpointedPosition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Parses files a buffer at a time. A restored file is parsed from its start, since its header and its quotes decide how later lines
- * read. Its stored position is a line and a count of that line's results, which holds even if earlier lines now read differently.
+ * Parses files a buffer at a time. A restored file is parsed from its start, since its header and its quotes decide how
+ * later lines read. Its stored position is a line and a count of that line's results, which holds even if earlier lines
+ * now read differently.
  */
 final class FileFetcher implements SplitReader<FileFetcher.Item, FileSourceSplit> {
     /** A change or a dead letter, and the position after it. */
@@ -74,7 +75,7 @@ final class FileFetcher implements SplitReader<FileFetcher.Item, FileSourceSplit
         long current = reader.position().line();
         numberInLine = current == line ? numberInLine + 1 : 1;
         line = current;
-        // Flink's own reader, which 0.1.0 used, stores no line but the number of changes.
+        // Release 0.1.0 used Flink's own reader, which stores the number of changes instead of a line.
         boolean isNew = restored.getOffset() == CheckpointedPosition.NO_OFFSET
                 ? changes >= restored.getRecordsAfterOffset()
                 : line > restored.getOffset()

@@ -10,8 +10,9 @@ import org.apache.flink.connector.file.src.FileSourceSplit;
 import org.apache.flink.core.fs.Path;
 
 /**
- * What a {@link CdcFileReader} knows beyond its place in a file. Splits are the only state that Flink lets a source's reader
- * keep, so this is stored as one: JSON, in place of the split's host names. The components' names are part of that format.
+ * The state of a {@link CdcFileReader} other than its position in a file. Splits are the only state that Flink lets a
+ * source's reader keep, so this is stored as one: JSON, in place of the split's host names. The components' names are
+ * part of that format.
  */
 record FolderMemory(Map<String, List<String>> columns, Map<String, String> latestFiles) {
     private static final String ID_PREFIX = "sluice-folder-memory-";

@@ -20,11 +20,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Hands a folder's files to the one reader as they appear, and fails the job if one changes afterwards. Flink's own enumerator
- * remembers only paths, so it would silently leave out the rest of a file that was read while it was being written.
+ * Hands a folder's files to the one reader as they appear, and fails the job if one changes afterwards. Flink's own
+ * enumerator remembers only paths, so it would silently leave out the rest of a file that was read while it was being
+ * written.
  *
- * <p>The state has Flink's format. Beside the files that wait, it holds a split with the id {@link #READ_ID} for the size and
- * time of each file that was handed out.
+ * <p>The state has Flink's format. Beside the files that wait, it holds a split with the id {@link #READ_ID} for the
+ * size and time of each file that was handed out.
  */
 final class FolderWatcher implements SplitEnumerator<FileSourceSplit, PendingSplitsCheckpoint<FileSourceSplit>> {
     private static final String READ_ID_PREFIX = "sluice-read-file-";
@@ -39,7 +40,10 @@ final class FolderWatcher implements SplitEnumerator<FileSourceSplit, PendingSpl
     private final Map<Path, FileSourceSplit> waiting = new HashMap<>();
     private final Map<Path, FileSourceSplit> read = new HashMap<>();
 
-    /** The files that Flink's own enumerator handed out. Each is taken to have been read as it is when it is next seen. */
+    /**
+     * The files that Flink's own enumerator handed out. It stored no sizes, so each is assumed unchanged when it is
+     * next listed.
+     */
     private final Set<Path> readAtUnknownSize;
 
     private boolean readerIsIdle;

@@ -84,7 +84,10 @@ abstract class KafkaMessageSource<S>
         }
     }
 
-    /** Flink's own bounded source never ends once it is restored (FLINK-31006), and would keep the ends that it first found. */
+    /**
+     * The bounded source. Flink's own never ends once it is restored, and would keep the end offsets that it first
+     * found.
+     */
     static final class ToEnd extends KafkaMessageSource<EndOffsetsState> {
         private static final long serialVersionUID = 1L;
 

@@ -20,10 +20,12 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads Kafka records as {@link Message}s that know their topic, partition and offset. Needs {@code flink-connector-kafka}.
+ * Reads Kafka records as {@link Message}s that know their topic, partition and offset. Needs
+ * {@code flink-connector-kafka}.
  *
- * <p>A source starts from its group's offsets or else the earliest, commits offsets on checkpoints, and reads only committed
- * transactions. If messages were deleted before it read them, it fails, unless {@code auto.offset.reset} is {@code earliest}.
+ * <p>A source starts from its group's offsets or else the earliest, commits offsets on checkpoints, and reads only
+ * committed transactions. If messages were deleted before it read them, it fails, unless {@code auto.offset.reset} is
+ * {@code earliest}.
  */
 @PublicEvolving
 public final class KafkaMessages {
@@ -62,7 +64,10 @@ public final class KafkaMessages {
         return this;
     }
 
-    /** Returns Flink's own builder with these defaults, for what else it offers. Bound a source with {@link #stopAtEnd} instead, since Flink's never ends once it is restored. */
+    /**
+     * Returns Flink's own builder with these defaults, for what else it offers. Bound a source with {@link #stopAtEnd}
+     * instead, since Flink's never ends once it is restored.
+     */
     public static KafkaSourceBuilder<Message> source(String servers, String group, String... topics) {
         StartingOffsets start = new StartingOffsets();
         return of(servers, group, topics).flinksBuilder(start, new MessageDeserializer(start, List.of(topics)));
@@ -80,7 +85,10 @@ public final class KafkaMessages {
         return this;
     }
 
-    /** Names the group that the job had when Flink's own source saved its state. That state leaves some partitions' positions to the group. */
+    /**
+     * Names the consumer group that the job had when Flink's own source saved its state. That state lacks some
+     * partitions' positions, which are read from the group instead.
+     */
     public KafkaMessages formerGroup(String group) {
         formerGroup = group;
         return this;

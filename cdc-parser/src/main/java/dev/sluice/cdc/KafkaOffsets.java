@@ -23,7 +23,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Asks Kafka about a source's partitions and offsets, with a client that lasts for one question. */
+/** Asks Kafka about a source's partitions and offsets, with a new admin client for each call. */
 final class KafkaOffsets implements Serializable {
     private static final long serialVersionUID = 1L;
 

@@ -3,17 +3,23 @@ package dev.sluice.cdc;
 import java.util.List;
 
 /**
- * Lets a Kafka source close its sockets on the JobManager. Flink closes a job's class loader while the source's enumerator is still
- * closing, and Kafka's client then cannot load the classes that it needs only for that, so each job would leave two sockets open.
+ * Lets a Kafka source close its sockets on the JobManager. Flink closes a job's class loader while the source's
+ * enumerator is still closing, and Kafka's client then cannot load the classes that it needs only for that, so each job
+ * would leave two sockets open.
  */
 final class KafkaShutdown {
-    /** The last two fail the calls that are pending when a job ends at its start. */
+    /**
+     * The classes to load early. The last two are needed to fail pending calls when a job ends just after it starts.
+     */
     private static final List<String> NEEDED_TO_CLOSE =
             List.of("network.Selector$CloseMode", "requests.RequestUtils", "protocol.Errors");
 
     private KafkaShutdown() {}
 
-    /** Call it from a class that travels inside the source, since the JobManager initializes those. */
+    /**
+     * Loads the classes that Kafka's client needs to close. Call it from the static initializer of a class that is
+     * serialized inside the source, since the JobManager initializes those.
+     */
     static void prepare() {
         try {
             for (String name : NEEDED_TO_CLOSE) {

@@ -25,8 +25,9 @@ final class MessageDeserializer implements KafkaRecordDeserializationSchema<Mess
     private final ImmutableList<String> needingOffsets;
 
     /**
-     * Takes the topics for which the group must have offsets before reading starts. In Flink's own source, opening the deserializer is the
-     * only step of ours that comes before a restored reader asks for them.
+     * Creates a deserializer that makes sure the group has committed offsets for the topics in {@code needingOffsets}.
+     * In Flink's own source, opening the deserializer is the only Sluice code that runs before a restored reader asks
+     * for those offsets.
      */
     MessageDeserializer(StartingOffsets start, List<String> needingOffsets) {
         this.start = start;

@@ -14,7 +14,10 @@ import org.apache.flink.core.io.InputStatus;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 
-/** Flink's Kafka reader, with an exact position in every partition, and an explanation when that position has been deleted. */
+/**
+ * Flink's Kafka reader, with an exact position in every partition, and an explanation when that position has been
+ * deleted.
+ */
 class MessageReader implements SourceReader<Message, KafkaPartitionSplit> {
     final SourceReader<Message, KafkaPartitionSplit> kafka;
     final KafkaOffsets offsets;
@@ -31,7 +34,10 @@ class MessageReader implements SourceReader<Message, KafkaPartitionSplit> {
         kafka.addSplits(withExactPositions(splits));
     }
 
-    /** Flink's source keeps a marker in place of the offset until it has read a record, and a marker cannot show a gap. */
+    /**
+     * Replaces each split's "committed" or "earliest" marker with the real offset. Flink's source keeps the marker
+     * until it has read a record, and a marker cannot reveal that messages were deleted.
+     */
     final List<KafkaPartitionSplit> withExactPositions(List<KafkaPartitionSplit> splits) {
         List<TopicPartition> marked = markedAs(KafkaPartitionSplit.COMMITTED_OFFSET, splits);
         List<TopicPartition> added = markedAs(KafkaPartitionSplit.EARLIEST_OFFSET, splits);

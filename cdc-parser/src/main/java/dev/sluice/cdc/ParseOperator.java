@@ -27,7 +27,10 @@ import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
-/** Parses messages in a job, makes dead letters durable before each checkpoint, and stores the columns that each table's lines hold in it. */
+/**
+ * Parses messages in a job. It makes dead letters durable before each checkpoint, and stores in the checkpoint which
+ * columns each table's lines hold.
+ */
 final class ParseOperator extends AbstractStreamOperator<Change> implements OneInputStreamOperator<Message, Change> {
     static final OutputTag<DeadLetter> DEAD_LETTERS = new OutputTag<>("sluice-dead-letters", SluiceTypes.deadLetters());
     private static final long serialVersionUID = 1L;

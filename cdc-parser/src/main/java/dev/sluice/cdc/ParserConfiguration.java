@@ -21,7 +21,10 @@ final class ParserConfiguration {
     private static final List<String> TABLE_SETTINGS =
             Lists.transform(CdcOptions.FOR_ONE_TABLE, option -> option.key().substring(PREFIX.length()));
 
-    /** A table's name may hold dots, so the setting is known by its own name. Only a pattern has a column after that. */
+    /**
+     * Splits a key into table and setting. A table's name may hold dots, so the split is at a known setting's name.
+     * Only {@code pattern} is followed by a column.
+     */
     private static final Pattern TABLE_AND_SETTING = Pattern.compile(
             "(.+?)\\.(%s)".formatted(String.join("|", TABLE_SETTINGS).replace("pattern", "pattern\\..+")));
 

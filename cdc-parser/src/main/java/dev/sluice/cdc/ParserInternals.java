@@ -18,7 +18,10 @@ public final class ParserInternals {
         return parser.layoutFor(parser).has(LineLayout.Role.OP);
     }
 
-    /** Returns a reader of the parser's dead letters. Each holds lines without their header, and no update can follow its last line. */
+    /**
+     * Returns a reader of the parser's dead letters. Each holds lines without their header, and no update can follow
+     * its last line.
+     */
     public static ChangeReader readerOfDeadLetters(CdcParserBuilder parser) {
         return parser.header(false).skipLines(0).skipColumns().build(true).newReader();
     }

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Starts from the group's offsets, or else the earliest. It works these out itself, because a consumer that may fall back on the earliest
- * also does so, silently, when its position has been deleted.
+ * Starts from the group's offsets, or else the earliest. It resolves these itself, because a consumer that may reset to
+ * the earliest offset also does so, silently, when its position has been deleted.
  */
 @SuppressWarnings("deprecation") // The connector takes nothing but OffsetResetStrategy.
 final class StartingOffsets implements OffsetsInitializer, OffsetsInitializerValidator {
@@ -25,7 +25,10 @@ final class StartingOffsets implements OffsetsInitializer, OffsetsInitializerVal
 
     private @Nullable KafkaOffsets offsets;
 
-    /** Flink's builder shows the user's properties here, just before it overwrites {@code auto.offset.reset} with this object's strategy. */
+    /**
+     * Captures the user's properties. Flink's builder calls this just before it overwrites {@code auto.offset.reset}
+     * with this object's strategy.
+     */
     @Override
     public void validate(Properties properties) {
         offsets = new KafkaOffsets(Maps.fromProperties(properties));
@@ -54,16 +57,18 @@ final class StartingOffsets implements OffsetsInitializer, OffsetsInitializerVal
     }
 
     /**
-     * Commits the earliest offset for each partition that the group has none for. Release 0.1.0 saved a partition that it had not yet read from
-     * as "at the group's offset", which a consumer without a fallback refuses if there is none.
+     * Commits the earliest offset for each partition that the group has none for. Release 0.1.0 saved a partition that
+     * it had not yet read from as "at the group's offset", which a consumer without a fallback refuses if there is
+     * none.
      */
     void commitWhereAbsent(List<String> topics) {
-        // It is null if the user has set other starting offsets.
+        // The offsets are null if the user has set other starting offsets.
         if (offsets != null && !offsets.acceptsGaps()) {
             try {
                 offsets.commitEarliestWhereAbsent(topics);
             } catch (IllegalStateException e) {
-                // Only such a restore needs the offsets, and the consumer fails that by itself.
+                // Only a restore from release 0.1.0 needs these offsets, and the consumer fails that
+                // by itself if they are absent.
                 LoggerFactory.getLogger(StartingOffsets.class).warn("Cannot commit the group's first offsets", e);
             }
         }

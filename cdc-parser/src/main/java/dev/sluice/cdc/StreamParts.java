@@ -11,7 +11,10 @@ import java.io.InputStream;
 import java.util.Arrays;
 import java.util.function.Consumer;
 
-/** Feeds a stream to a reader a buffer at a time, so that memory follows the longest line and not the stream's length. */
+/**
+ * Feeds a stream to a reader a buffer at a time, so that memory use depends on the longest line, not on the stream's
+ * length.
+ */
 final class StreamParts {
     private static final int PART_BYTES = 64 << 10;
     private static final int LARGEST_ARRAY = Integer.MAX_VALUE - 8;
@@ -52,7 +55,7 @@ final class StreamParts {
         size -= used;
         System.arraycopy(buffer, used, buffer, 0, size);
         if (size - "\r\n".length() > format.lineLimit()) {
-            // Not a dead letter, which would have to hold all of the line.
+            // This fails the job, because a dead letter would have to hold the whole line.
             throw new BadInputException(reader.position().locate(format.lineIsTooLong()));
         }
         if (size > buffer.length / 2) {

@@ -12,8 +12,8 @@ import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.configuration.ReadableConfig;
 
 /**
- * The settings of a parser that may differ between the tables of a feed. On the {@link CdcParserBuilder} they apply to every table, and
- * within {@link CdcParserBuilder#forTable} to one.
+ * The settings of a parser that may differ between the tables of a feed. On the {@link CdcParserBuilder} they apply to
+ * every table, and within {@link CdcParserBuilder#forTable} to one.
  */
 @PublicEvolving
 public abstract sealed class TableSettings<B extends TableSettings<B>>
@@ -38,15 +38,17 @@ public abstract sealed class TableSettings<B extends TableSettings<B>>
         return self();
     }
 
-    /** Lets lines lack up to this many of the last columns, as those do that were written before the columns were added. */
+    /**
+     * Lets lines lack up to this many of the last columns, as those do that were written before the columns were added.
+     */
     public B optionalColumns(int count) {
         optionalColumns = count;
         return self();
     }
 
     /**
-     * Sets whether a line with more fields is taken to end in the columns that the table has gained since the job first ran. Allow
-     * this only if the source always adds its columns last, since the parser cannot tell.
+     * Sets whether a line with more fields is taken to end in the columns that the table has gained since the job first
+     * ran. Allow this only if the source always adds its columns last, since the parser cannot tell.
      */
     public B acceptNewColumns(boolean accept) {
         acceptNewColumns = accept;
@@ -78,8 +80,10 @@ public abstract sealed class TableSettings<B extends TableSettings<B>>
     }
 
     /**
-     * Reads a date or timestamp column with a {@link DateTimeFormatter} pattern, or a numeric one with a {@link
-     * java.text.DecimalFormat} pattern. Names are English, unless a language tag follows, as in {@code #,##0.00@de}. A count since 1970 has the pattern {@code epoch-days}, {@code epoch-seconds}, {@code epoch-millis}, {@code epoch-micros} or {@code epoch-nanos}.
+     * Reads a date or timestamp column with a {@link DateTimeFormatter} pattern, or a numeric one with a
+     * {@link java.text.DecimalFormat} pattern. Names are English, unless a language tag follows, as in
+     * {@code #,##0.00@de}. A count since 1970 has the pattern {@code epoch-days}, {@code epoch-seconds},
+     * {@code epoch-millis}, {@code epoch-micros} or {@code epoch-nanos}.
      */
     public B pattern(String column, String pattern) {
         patterns.put(column, pattern);

@@ -12,7 +12,10 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The file in which TiCDC records a DDL statement. It is the only trace of a statement that removes rows, such as a truncate. */
+/**
+ * The file in which TiCDC records a DDL statement. It is the only trace of a statement that removes rows, such as a
+ * truncate.
+ */
 record TicdcSchemaFile(
         @SerializedName("Schema") @Nullable String schema,
         @SerializedName("Table") @Nullable String table,

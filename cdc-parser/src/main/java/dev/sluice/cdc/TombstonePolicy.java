@@ -9,6 +9,9 @@ public enum TombstonePolicy {
     FAIL,
     /** Counts it and changes nothing, which is right where the feed's own delete is sure to be read as well. */
     SKIP,
-    /** Deletes the row that the message's key names. On a compacted topic, the tombstone may be all that is left of a delete. */
+    /**
+     * Deletes the row that the message's key names. On a compacted topic, the tombstone may be all that is left of a
+     * delete.
+     */
     DELETE
 }

@@ -16,8 +16,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes what a {@link Format} finds, and makes changes and dead letters of it. One line's changes are staged, so that a bad line hands
- * on none: a format stages them, calls {@link #applyHooks}, and then either {@link #publish} or {@link #refuse}. Not thread-safe.
+ * Takes what a {@link Format} finds, and makes changes and dead letters of it. One line's changes are staged, so that a
+ * bad line hands on none: a format stages them, calls {@link #applyHooks}, and then either {@link #publish} or
+ * {@link #refuse}. Not thread-safe.
  */
 public final class ChangeOutput {
     private static final String STAGE = "cdc-parser";
@@ -30,7 +31,7 @@ public final class ChangeOutput {
     private long skippedLines;
     private long linesPublishedAtOnce;
 
-    /** The hooks, if there are any, hand on what a change becomes. */
+    /** Creates the output. {@code hooks}, if not null, takes each change and emits what replaces it. */
     public ChangeOutput(TruncatePolicy truncates, @Nullable BiConsumer<Change, Consumer<Change>> hooks) {
         this.truncates = truncates;
         this.hooks = hooks;
@@ -78,7 +79,10 @@ public final class ChangeOutput {
         skippedLines++;
     }
 
-    /** Replaces the staged changes by what the hooks make of them. Like staging, it may throw a {@link BadInputException}. */
+    /**
+     * Replaces the staged changes by what the hooks make of them. Like staging, it may throw a
+     * {@link BadInputException}.
+     */
     public void applyHooks() {
         if (hooks != null) {
             List<Change> parsed = List.copyOf(staged);
@@ -115,7 +119,7 @@ public final class ChangeOutput {
         staged.clear();
     }
 
-    /** Sets aside another input than that of the staged changes. */
+    /** Emits a dead letter for some other input, and keeps the staged changes. */
     public void setAside(String reason, Origin origin, byte[] input) {
         letters.accept(DeadLetter.of(STAGE, reason, origin, input));
     }
@@ -136,7 +140,10 @@ public final class ChangeOutput {
         return RowBytes.keysEqual(before, after);
     }
 
-    /** A row that moves to a new key has no stored cells to keep, so what the update leaves out must come from the old image. */
+    /**
+     * Fills the update's missing cells from the old image, because a row that moves to a new key has no stored cells to
+     * keep.
+     */
     private static PackedRow completed(PackedRow after, PackedRow before) {
         RowBuilder row = after.toBuilder();
         for (int i = 0; i < after.schema().size(); i++) {

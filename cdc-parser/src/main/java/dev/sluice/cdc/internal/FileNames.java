@@ -12,7 +12,10 @@ public final class FileNames {
             Pattern.compile("metadata|CDC(_.*)?\\.index|(metadata|schema[_.]|CDC).*\\.tmp(\\..*)?");
     /** The end of the path of a table version's schema. TiCDC 6.5 keeps it in the version's own folder. */
     private static final Pattern TICDC_SCHEMA = Pattern.compile("(?:/meta/schema_(\\d+)_\\d+|/(\\d+)/schema)\\.json$");
-    /** A number that is not padded. Digits within a word that mixes them with letters are left out, as they may be hexadecimal. */
+    /**
+     * A number that is not padded. Digits within a word that mixes them with letters are left out, as they may be
+     * hexadecimal.
+     */
     private static final Pattern NUMBER = Pattern.compile("(?<!\\p{Alnum})(\\p{Alpha}*+)([1-9]\\d*+)(?!\\p{Alpha})");
 
     private FileNames() {}
@@ -35,7 +38,8 @@ public final class FileNames {
             return "0" + path;
         }
         String name = nameOf(path);
-        // A schema comes before the changes of its version. Its name goes on, since two files must not sort the same.
+        // A schema file sorts before the changes of its version.
+        // Its own name is appended, so that no two files sort the same.
         String place = TICDC_SCHEMA.matcher(path).replaceFirst("/$1$2/\0$0");
         // DMS may name its date folders day first, but each file's name is its time.
         return DMS_CHANGES.matcher(name).matches()
@@ -47,8 +51,8 @@ public final class FileNames {
     }
 
     /**
-     * Returns what the files of one sequence have in common: the folder of a DMS table, above any date folders, or else the path
-     * without the last number in its name. Files of different series say nothing of their order.
+     * Returns what the files of one sequence have in common: the folder of a DMS table, above any date folders, or else
+     * the path without the last number in its name. Files of different series say nothing of their order.
      */
     public static String seriesOf(String path) {
         String name = nameOf(path);
@@ -58,7 +62,9 @@ public final class FileNames {
                 : folder + name.replaceFirst("\\d+(?=\\D*$)", "*");
     }
 
-    /** Returns whether one file of a series has to be read before another. The files of a full load hold different rows. */
+    /**
+     * Returns whether one file of a series has to be read before another. The files of a full load hold different rows.
+     */
     public static boolean mustPrecede(String path, String other) {
         return !isDmsLoad(other) && sortKey(path).compareTo(sortKey(other)) < 0;
     }
@@ -67,7 +73,10 @@ public final class FileNames {
         return path.substring(path.lastIndexOf('/') + 1);
     }
 
-    /** Puts a number's length before it, behind a digit that keeps it after the numbers that are padded with zeros. */
+    /**
+     * Prefixes a number with its length so that it sorts by value, and with a 1 so that it sorts after zero-padded
+     * numbers.
+     */
     private static String byValue(String digits) {
         return "1" + (char) digits.length() + digits;
     }

@@ -9,18 +9,18 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One way of writing changes down. A format only finds the operations, table names and values in its input. It asks a {@link
- * TableResolver} for tables, has {@code internal.values} convert text, and leaves key changes, truncates, hooks and dead letters to a
- * {@link ChangeOutput}.
+ * An encoding of changes, such as delimited lines. A format only finds the operations, table names and values in its
+ * input. It asks a {@link TableResolver} for tables, has {@code internal.values} convert text, and leaves key changes,
+ * truncates, hooks and dead letters to a {@link ChangeOutput}.
  */
 public interface Format extends Serializable {
     /** Returns the schema that a table's changes usually have, and refuses a table that the settings do not fit. */
     TableSchema schemaOfChanges(TableSchema table);
 
-    /** Returns the length in bytes of the longest line in this JVM. */
+    /** Returns the maximum length of a line in bytes, which may depend on this JVM's heap. */
     int lineLimit();
 
-    /** Says that a line is longer than {@link #lineLimit()}, and what to do about it. */
+    /** Returns the error message for a line that is longer than {@link #lineLimit()}. */
     String lineIsTooLong();
 
     Reader newReader(TableResolver tables, ChangeOutput out);
@@ -30,7 +30,10 @@ public interface Format extends Serializable {
         /** Starts a message or file. */
         void begin(Origin origin);
 
-        /** Reads whole physical lines, and returns the bytes used. Unless this part is the last, it leaves a line that may go on. */
+        /**
+         * Reads whole physical lines, and returns how many bytes it consumed. Unless this part is the last, it leaves
+         * unread a line that may continue in the next part.
+         */
         int read(byte[] bytes, int length, boolean last);
 
         /** Returns the place in the input that is being read. */

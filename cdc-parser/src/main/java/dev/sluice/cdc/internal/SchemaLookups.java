@@ -9,7 +9,7 @@ import java.util.function.Supplier;
 
 /** Remembers a provider's answers for a moment, misses included, so that a run of bad lines does not ask for each line. */
 final class SchemaLookups {
-    /** It is short, because a line that arrives within it is judged by the table as it was. */
+    /** The lifetime is short, because a line that arrives within it is checked against the table as it was. */
     private static final Duration LIFETIME = Duration.ofMillis(250);
 
     private static final int MAX_ANSWERS = 10_000;

@@ -10,14 +10,17 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Maps a feed's source tables to target tables and their schemas, through one client. It remembers hits and misses. Not thread-safe. */
+/**
+ * Maps a feed's source tables to target tables and their schemas, through one client. It remembers hits and misses. Not
+ * thread-safe.
+ */
 public final class TableResolver {
-    /** Bounds the memory that input with ever new, filtered-out names can take. */
+    /** Bounds the memory that input with endlessly many filtered-out table names can take. */
     private static final int MAX_REMEMBERED_SOURCES = 100_000;
 
     private final TableRules rules;
     private final SchemaLookups lookups;
-    /** Empty for a source that is filtered out. */
+    /** The target of each source table, or empty if that source is filtered out. */
     private final Map<String, Optional<String>> targetsBySource = new HashMap<>();
     /** For each target that no mapping names, the one source that may write to it. */
     private final Map<String, String> unmappedSources = new HashMap<>();
@@ -77,7 +80,10 @@ public final class TableResolver {
         return target;
     }
 
-    /** Returns a target's schema as it was when the job was built, or as it is now if the job did not know the table then. */
+    /**
+     * Returns a target's schema as it was when the job was built, or as it is now if the job did not know the table
+     * then.
+     */
     public TableSchema schemaOf(String target) {
         return requireNonNullElseGet(rules.pinned().get(target), () -> currentSchemaOf(target));
     }

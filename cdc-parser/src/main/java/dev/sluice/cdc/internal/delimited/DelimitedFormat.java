@@ -9,10 +9,12 @@ import java.io.Serializable;
 import java.util.Map;
 
 /**
- * Lines of delimited fields.
+ * The format of lines of delimited fields.
  *
- * @param usual how the lines of a table are read that has no settings of its own. The fields before the columns are the same for all.
- * @param loneOldImagesAreBad whether an old image at a message's end is a bad line, as it must be where no update can follow
+ * @param usual how to read the lines of a table that has no settings of its own. The fields before the columns are the
+ *     same for all tables.
+ * @param loneOldImagesAreBad whether an old image at a message's end is a bad line, as it must be where no update can
+ *     follow
  */
 public record DelimitedFormat(
         Syntax syntax, TableFormat usual, Map<String, TableFormat> byTable, boolean loneOldImagesAreBad)

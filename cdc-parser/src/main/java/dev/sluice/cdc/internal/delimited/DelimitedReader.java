@@ -18,7 +18,10 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads delimited lines: an ordinary one by a {@link Shortcut}, and any other by the {@link LineScanner}. Not thread-safe. */
+/**
+ * Reads delimited lines: an ordinary one by a {@link Shortcut}, and any other by the {@link LineScanner}. Not
+ * thread-safe.
+ */
 final class DelimitedReader implements Format.Reader {
     private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
     private static final String UNPAIRED =
@@ -36,7 +39,7 @@ final class DelimitedReader implements Format.Reader {
     private final boolean transcodes;
     private @Nullable TombstoneKeys tombstoneKeys;
 
-    // The input being read.
+    // These fields describe the message or file that is being read.
     private Origin origin = Origin.UNKNOWN;
     private long lineNumber;
     private @Nullable Header header;
@@ -44,7 +47,7 @@ final class DelimitedReader implements Format.Reader {
     private final OriginalLines original = new OriginalLines();
     private @Nullable OldImage oldImage;
 
-    /** The messages of a topic mostly repeat one header. */
+    /** The last header that was parsed, kept because the messages of a topic mostly repeat one header. */
     private @Nullable Header lastHeader;
 
     /** Reads the lines that have the table and width of the last insert or update. */
@@ -97,10 +100,10 @@ final class DelimitedReader implements Format.Reader {
             at = Bytes.endOfLine(text, at, end) + 1;
         }
         while (at < end) {
-            Shortcut quick = oldImage == null ? shortcut : null;
-            int next = quick == null ? Shortcut.GAVE_UP : quick.read(text, at, end);
-            if (quick != null && next != Shortcut.GAVE_UP) {
-                out.publishAtOnce(quick.change(position()));
+            Shortcut fastPath = oldImage == null ? shortcut : null;
+            int next = fastPath == null ? Shortcut.GAVE_UP : fastPath.read(text, at, end);
+            if (fastPath != null && next != Shortcut.GAVE_UP) {
+                out.publishAtOnce(fastPath.change(position()));
                 lineNumber++;
                 at = next;
                 continue;
@@ -124,7 +127,7 @@ final class DelimitedReader implements Format.Reader {
     private void readLine() {
         OldImage waiting = oldImage;
         oldImage = null;
-        Header above = header;
+        Header currentHeader = header;
         boolean paired;
         try {
             paired = parseLine(waiting == null ? null : waiting.row()) == LineKind.UPDATE;
@@ -135,7 +138,7 @@ final class DelimitedReader implements Format.Reader {
                 oldImage = waiting;
                 return;
             }
-            String reason = above != null && above.isSpelledBy(line)
+            String reason = currentHeader != null && currentHeader.hasSameTextAs(line)
                     ? "the line repeats the header, as it does where files were joined; remove it"
                     : String.valueOf(e.getMessage());
             out.refuse(reason, position(), originalLine());
@@ -150,7 +153,7 @@ final class DelimitedReader implements Format.Reader {
     private LineKind parseLine(@Nullable PackedRow oldRow) {
         if (layout.header() && header == null) {
             if (!isBlank()) {
-                // Even a faulty header is taken as one, or the first row would be.
+                // Even a faulty header is kept as the header. Otherwise the first row would be taken for it.
                 header = readHeader();
                 header.check();
             }
@@ -203,7 +206,7 @@ final class DelimitedReader implements Format.Reader {
     }
 
     private Header readHeader() {
-        if (lastHeader != null && load == null && lastHeader.isSpelledBy(line)) {
+        if (lastHeader != null && load == null && lastHeader.hasSameTextAs(line)) {
             return lastHeader;
         }
         TableSchema table = resolver.rules().isOneTable() ? resolver.schemaOf(resolver.onlyTarget()) : null;
@@ -216,7 +219,10 @@ final class DelimitedReader implements Format.Reader {
         return header == null ? List.of() : header.names();
     }
 
-    /** A spreadsheet saves an empty row as bare delimiters. That is no row in a feed whose every line has an operation. */
+    /**
+     * Returns whether the line is blank. A spreadsheet saves an empty row as bare delimiters, which count as blank in a
+     * feed whose every line has an operation.
+     */
     private boolean isBlank() {
         return line.fault() == null
                 && (line.fields() == 1 || layout.has(LineLayout.Role.OP))
@@ -224,7 +230,10 @@ final class DelimitedReader implements Format.Reader {
                         .allMatch(field -> line.text(field).isBlank());
     }
 
-    /** The update is in the next message. Deleting now is right as long as that update brings the whole row. */
+    /**
+     * Handles an old image at the end of a message, whose update is in the next message. Deleting the row now is
+     * correct only if that update brings the whole row.
+     */
     private void endWithOldImage(OldImage image) {
         if (format.syntax().missingMarker() != null || !image.coversTheTable() || format.loneOldImagesAreBad()) {
             out.setAside(UNPAIRED, image.origin(), image.input());
@@ -261,7 +270,10 @@ final class DelimitedReader implements Format.Reader {
         knownColumns.restore(stored);
     }
 
-    /** Converts first, since a byte inside a GBK character can equal the delimiter. Malformed input stays malformed. */
+    /**
+     * Converts the input to UTF-8 before it is scanned, since a byte inside a GBK character can equal the delimiter.
+     * Malformed input stays malformed.
+     */
     private byte[] toUtf8(byte[] bytes, int length) {
         String text = new String(bytes, 0, length, charset);
         byte[] utf8 = text.getBytes(UTF_8);

@@ -11,8 +11,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Completes the lines of one DMS full-load file, so that the settings of the change files read them. Such a file may lack the
- * operation, and names its table only in its path, {@code schema/table/LOAD00000001.csv}. Its first good line shows which.
+ * Completes the lines of one DMS full-load file, so that the settings of the change files read them. Such a file may
+ * lack the operation, and names its table only in its path, {@code schema/table/LOAD00000001.csv}. Its first good line
+ * shows which fields are absent.
  */
 final class DmsLoad {
     private record Lacks(boolean operation, boolean table) {}
@@ -57,8 +58,8 @@ final class DmsLoad {
                 line.scanAgain();
             }
         }
-        // The line is bad, or its table is filtered out. Only the path can tell which, since any other field may be a
-        // value.
+        // The line is bad, or its table is filtered out.
+        // Only the path can tell which, since any other field may be a value.
         int opField = layout.indexOf(LineLayout.Role.OP);
         Lacks likeliest = new Lacks(
                 opField >= 0 && (opField >= line.fields() || !line.text(opField).equals(new String(insertCode, UTF_8))),

@@ -13,7 +13,10 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The shapes of line that one table accepts. It follows the table when that gains columns, unless that takes a guess. Not thread-safe. */
+/**
+ * Chooses the {@link LinePlan} for each line of one table. It adapts when the table gains columns, unless that would
+ * take a guess. Not thread-safe.
+ */
 final class FeedTable {
     private final DelimitedFormat format;
     private final LineLayout layout;
@@ -164,7 +167,10 @@ final class FeedTable {
         return plan;
     }
 
-    /** Takes the table's current schema, but only if it merely adds columns; any other change could shift the fields. */
+    /**
+     * Adopts the table's current schema if it only adds columns, and returns whether it did. Any other change could
+     * shift the fields.
+     */
     private boolean tableHasGrown() {
         TableSchema current = resolver.currentSchemaOf(name);
         boolean grown = current.size() > schema.size()

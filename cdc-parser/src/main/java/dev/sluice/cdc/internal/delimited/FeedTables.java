@@ -29,7 +29,9 @@ final class FeedTables {
         return of(line, tableField, schemaField);
     }
 
-    /** Like {@link #of(LineScanner)}, for a line that has the names in these fields. -1 stands for a name that it lacks. */
+    /**
+     * Like {@link #of(LineScanner)}, for a line that has the names in these fields. -1 stands for a name that it lacks.
+     */
     @Nullable
     FeedTable of(LineScanner line, int tableField, int schemaField) {
         if (tableField < 0) {

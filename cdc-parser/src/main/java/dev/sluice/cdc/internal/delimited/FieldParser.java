@@ -5,7 +5,10 @@ import dev.sluice.core.BadInputException;
 import dev.sluice.core.Column;
 import dev.sluice.core.RowBuilder;
 
-/** Reads one field of a line into one column. It deals with markers and empty fields, and leaves values to its {@link CellParser}. */
+/**
+ * Reads one field of a line into one column. It deals with markers and empty fields, and leaves values to its
+ * {@link CellParser}.
+ */
 record FieldParser(int field, CellParser cell) {
     boolean isKey() {
         return cell.column().key();

@@ -13,7 +13,10 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The first line of a message or file, which names the fields. It puts each later line in the order of the parser's layout. */
+/**
+ * The first line of a message or file, which names the fields. It puts each later line in the order of the parser's
+ * layout.
+ */
 final class Header {
     private static final Pattern OPERATION_NAME =
             Pattern.compile("(?i)[_$]*((cdc|dml|header|ticdc-meta)[_$ -]*)?op(er|eration)?([_ -]?(code|type))?");
@@ -88,7 +91,10 @@ final class Header {
                 : null;
     }
 
-    /** A last field without a name is only a delimiter at the end of each line, unless the settings expect a field there. */
+    /**
+     * Drops unnamed last fields, which only mean that each line ends in a delimiter, unless the settings expect fields
+     * there.
+     */
     private void dropUnnamedLastFields(@Nullable TableSchema table) {
         int unnamed = Math.max(0, Iterables.indexOf(Lists.reverse(names), name -> !name.isEmpty()));
         int surplus = layout.columns().isEmpty()
@@ -108,7 +114,10 @@ final class Header {
         }
     }
 
-    /** The operation is the one field that is no column, or among several the one with a name such as "op". */
+    /**
+     * Finds the operation's field: the only one that names no column or, among several, the one with a name such as
+     * "op".
+     */
     private void findOperation(TableSchema table) {
         List<Integer> others = IntStream.range(0, names.size())
                 .filter(field ->
@@ -170,12 +179,12 @@ final class Header {
         return !spaced && trailingDelimiters == 0 && writtenOpField == opField;
     }
 
-    /** Returns whether this is the line of the header, whose reading need not be repeated. */
-    boolean isSpelledBy(LineScanner line) {
-        return line.spells(text);
+    /** Returns whether the line has exactly this header's text. */
+    boolean hasSameTextAs(LineScanner line) {
+        return line.hasText(text);
     }
 
-    /** Refuses a header by which no line can be read. */
+    /** Throws if the header is faulty, so that no line can be read with it. */
     void check() {
         if (fault != null) {
             throw new BadInputException(fault);

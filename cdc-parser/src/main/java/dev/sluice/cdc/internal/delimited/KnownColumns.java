@@ -38,7 +38,11 @@ final class KnownColumns {
                 : now;
     }
 
-    /** After a drop, the older lines are too wide to be misread. After a move, only the user can say that the feed has followed. */
+    /**
+     * Returns whether the table's present columns replace the remembered ones. After a column is dropped that is safe,
+     * because older lines are too wide to be misread. After columns have moved, only the user can say that the feed
+     * changed too.
+     */
     private static boolean isSuperseded(List<String> earlier, List<String> now, LineLayout layout) {
         return now.size() < earlier.size()
                 || (haveMoved(earlier, now) ? layout.acceptsNewColumns() : now.size() == earlier.size());

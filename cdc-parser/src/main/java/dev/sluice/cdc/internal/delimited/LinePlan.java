@@ -23,10 +23,11 @@ final class LinePlan {
     private final FieldParser[] image;
     private final FieldParser @Nullable [] oldImage;
     private @Nullable Shortcut shortcut;
-    private boolean shortcutIsSought;
+    private boolean shortcutIsResolved;
 
     /**
-     * Plans for lines that hold {@code present}, of a feed that has {@code columns}.
+     * Creates the plan for lines that hold the columns in {@code present}, in a feed whose full lines hold
+     * {@code columns}.
      *
      * @throws IllegalArgumentException if the columns do not fit the table
      */
@@ -69,7 +70,10 @@ final class LinePlan {
         this(table, layout, values, feedColumns(table, layout), feedColumns(table, layout));
     }
 
-    /** Returns the columns of a line when no header names them: the listed ones, or the table's that no other field fills. */
+    /**
+     * Returns the columns of a line when no header names them: the listed ones, or the table's that no other field
+     * fills.
+     */
     static List<String> feedColumns(TableSchema table, LineLayout layout) {
         if (!layout.columns().isEmpty()) {
             return layout.columns();
@@ -87,7 +91,10 @@ final class LinePlan {
                 .toList();
     }
 
-    /** Changes have only the columns that the feed fills, so that an insert leaves the table's others alone. */
+    /**
+     * Returns the schema of the changes. It has only the columns that the feed fills, so that an insert leaves the
+     * others alone.
+     */
     static TableSchema schemaFor(TableSchema table, LineLayout layout, List<String> columns) {
         List<String> filled = Stream.concat(columns.stream(), layout.storedColumns().stream())
                 .filter(name -> !name.equals(LineLayout.SKIPPED_COLUMN))
@@ -118,8 +125,8 @@ final class LinePlan {
     /** Returns the quick way to read this plan's ordinary lines, if there is one. */
     @Nullable
     Shortcut shortcut(Syntax syntax, LineLayout layout) {
-        if (!shortcutIsSought) {
-            shortcutIsSought = true;
+        if (!shortcutIsResolved) {
+            shortcutIsResolved = true;
             shortcut = Shortcut.of(schema(), image, fields, syntax, layout);
         }
         return shortcut;

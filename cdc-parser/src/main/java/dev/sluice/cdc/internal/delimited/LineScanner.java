@@ -87,7 +87,7 @@ final class LineScanner {
         }
     }
 
-    /** Undoes the changes to a line without a fault. */
+    /** Scans the line again, which undoes any inserted or moved fields. The line must have no fault. */
     void scanAgain() {
         scan(lineStart, next);
     }
@@ -122,7 +122,10 @@ final class LineScanner {
         return fields > 1 && starts[fields - 1] == ends[fields - 1];
     }
 
-    /** Each kind of field returns where it ends: at a delimiter, a line feed or the end of the input. */
+    /**
+     * Scans an unquoted field. Like {@link #quotedField}, it returns where the field ends: at a delimiter, a line feed
+     * or the end of the input.
+     */
     private int bareField(int from, int to) {
         int end = escapes ? endOfEscapedField(from, to) : endOfField(from, to);
         int textEnd = end == to || input[end] == '\n' ? withoutCarriageReturn(from, end) : end;
@@ -204,7 +207,10 @@ final class LineScanner {
                 : end;
     }
 
-    /** Gives up only the line on which the quote opens, since the lines after it may well be whole. */
+    /**
+     * Records a fault for a bad quote. It skips only the line on which the quote opens, since later lines may be
+     * intact.
+     */
     private int badQuote(int opening, int to, String problem) {
         return giveUp(
                 opening,
@@ -217,7 +223,10 @@ final class LineScanner {
         return Bytes.endOfLine(input, from, to);
     }
 
-    /** With {@code ||}, the bytes {@code a|||b} could be {@code a|} and {@code b} as well as {@code a} and {@code |b}. */
+    /**
+     * Records a fault if the delimiter's position is ambiguous. With {@code ||}, the bytes {@code a|||b} could be
+     * {@code a|} and {@code b} as well as {@code a} and {@code |b}.
+     */
     private void checkDelimiterCannotShift(int from, int end) {
         for (int shift = 1; shift < delimiter.length && fault == null; shift++) {
             if (Bytes.startsWith(input, from - delimiter.length + shift, end, delimiter)
@@ -365,11 +374,11 @@ final class LineScanner {
         return new String(bytes(field), starts[field], ends[field] - starts[field], UTF_8);
     }
 
-    boolean spells(String text) {
+    boolean hasText(String text) {
         return Bytes.equals(input, lineStart, lineEnd, text.getBytes(UTF_8));
     }
 
-    /** Returns the line for a message: all of it, or its start if it is very long. */
+    /** Returns the line for an error message: all of it, or its start if it is very long. */
     String wholeText() {
         return new String(input, lineStart, Math.min(lineEnd - lineStart, 10_000), UTF_8);
     }

@@ -22,12 +22,13 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads an ordinary line in one pass, straight into its row. It gives up on anything else, a bad value included, and the
- * general path then reads that line from its start. So it decides nothing, and words no error. Not thread-safe.
+ * The parser's fast path: it reads an ordinary line in one pass, straight into its row. It gives up on anything else, a
+ * bad value included, and the general path then reads that line from its start. So it never refuses a line itself. Not
+ * thread-safe.
  */
 final class Shortcut {
     static final int GAVE_UP = -1;
-    private static final int LONGEST_LINE = 16 << 10;
+    private static final int MAX_LINE_BYTES = 16 << 10;
 
     /** A field and its column. A skipped field has none. */
     private record Cell(
@@ -49,11 +50,11 @@ final class Shortcut {
     private final int quote;
     private final byte @Nullable [] nullMarker;
     private final byte @Nullable [] missingMarker;
-    private final int longestLine;
-    /** Null if lines have no operation. */
+    private final int maxLineBytes;
+    /** The operation for each first byte of a line, or null if lines have no operation. */
     private final @Nullable Operation @Nullable [] operations;
-    /** The first bytes of a field that may be quoted, empty, a marker, ambiguous or malformed. */
-    private final boolean[] needsCare = new boolean[256];
+    /** For each byte, whether a field that starts with it may be quoted, empty, a marker, ambiguous or malformed. */
+    private final boolean[] isSpecialFirstByte = new boolean[256];
 
     private Operation operation = Operation.INSERT;
     private int size;
@@ -62,8 +63,8 @@ final class Shortcut {
     private long textBits;
 
     private Shortcut(TableSchema schema, FieldParser[] image, int fields, Syntax syntax, LineLayout layout) {
-        longestLine = Math.min(LONGEST_LINE, syntax.lineLimit());
-        row = new RowWriter(schema, longestLine + Long.BYTES);
+        maxLineBytes = Math.min(MAX_LINE_BYTES, syntax.lineLimit());
+        row = new RowWriter(schema, maxLineBytes + Long.BYTES);
         packed = row.buffer();
         delimiter = syntax.delimiter().getBytes(UTF_8);
         quote = syntax.quote();
@@ -72,19 +73,20 @@ final class Shortcut {
         delimiterMask = -1L >>> (Byte.SIZE * (Long.BYTES - delimiter.length));
         nullMarker = Syntax.bytesOf(syntax.nullMarker());
         missingMarker = Syntax.bytesOf(syntax.missingMarker());
-        for (int first = 0; first < needsCare.length; first++) {
-            needsCare[first] = first <= '\r'
+        for (int first = 0; first < isSpecialFirstByte.length; first++) {
+            isSpecialFirstByte[first] = first <= '\r'
                     || first == quote
                     || Bytes.isContinuation((byte) first)
                     || isInDelimiter(first)
-                    || opens(nullMarker, first)
-                    || opens(missingMarker, first);
+                    || startsWith(nullMarker, first)
+                    || startsWith(missingMarker, first);
         }
         int first = layout.has(LineLayout.Role.OP) ? 1 : 0;
         operations = first == 0
                 ? null
                 : IntStream.range(0, 256)
-                        .mapToObj(letter -> needsCare[letter] ? null : operationOf(layout.kindOfLetter(letter)))
+                        .mapToObj(
+                                letter -> isSpecialFirstByte[letter] ? null : operationOf(layout.kindOfLetter(letter)))
                         .toArray(Operation[]::new);
         cells = new Cell[fields - first];
         Arrays.fill(cells, new Cell(null, true, null, false, -1, -1, 0));
@@ -98,7 +100,7 @@ final class Shortcut {
                     column.type().isText(),
                     cell.index(),
                     row.slotOf(cell.index()),
-                    column.type() == ColumnType.VARCHAR ? column.size() : longestLine);
+                    column.type() == ColumnType.VARCHAR ? column.size() : maxLineBytes);
         }
     }
 
@@ -127,7 +129,7 @@ final class Shortcut {
 
     /** Reads the line that starts at {@code from}, and returns where the next one starts. */
     int read(byte[] input, int from, int limit) {
-        int to = limit - from > longestLine ? from + longestLine : limit;
+        int to = limit - from > maxLineBytes ? from + maxLineBytes : limit;
         int at = from;
         if (operations != null) {
             Operation named = operations[input[from] & 0xFF];
@@ -150,7 +152,10 @@ final class Shortcut {
         return new Change(operation, row.finish(size), origin);
     }
 
-    /** All text is checked at once, which is sound because no cell may start in the middle of a character. */
+    /**
+     * Checks all of the row's text as UTF-8 at once. That is sound because no cell may start in the middle of a
+     * character.
+     */
     private boolean textIsWellFormed() {
         return Bytes.isWellFormed(packed, row.variableStart(), size);
     }
@@ -163,8 +168,8 @@ final class Shortcut {
         try {
             for (int i = 0; ; ) {
                 Cell cell = cells[i++];
-                at = at == to || needsCare[input[at] & 0xFF]
-                        ? readWithCare(cell, input, at, to)
+                at = at == to || isSpecialFirstByte[input[at] & 0xFF]
+                        ? readSpecialField(cell, input, at, to)
                         : readBare(cell, input, at, to);
                 if (at == GAVE_UP || i == cells.length) {
                     return at;
@@ -188,7 +193,7 @@ final class Shortcut {
         return putValue(cell, input, from, end) ? end : GAVE_UP;
     }
 
-    private int readWithCare(Cell cell, byte[] input, int from, int to) {
+    private int readSpecialField(Cell cell, byte[] input, int from, int to) {
         if (from < to && input[from] == quote) {
             return readQuoted(cell, input, from + 1, to);
         }
@@ -228,7 +233,10 @@ final class Shortcut {
         }
     }
 
-    /** Copies text up to a stop, in whole words, whose surplus the next cell overwrites. */
+    /**
+     * Copies text up to the next stop byte, eight bytes at a time. The next cell overwrites whatever was copied past
+     * the stop.
+     */
     private int append(byte[] input, int from, int to, long stops) {
         long seen = textBits;
         for (int at = from; ; at += Long.BYTES) {
@@ -276,11 +284,11 @@ final class Shortcut {
         return com.google.common.primitives.Bytes.contains(delimiter, (byte) value);
     }
 
-    private static boolean opens(byte @Nullable [] marker, int first) {
+    private static boolean startsWith(byte @Nullable [] marker, int first) {
         return marker != null && marker.length > 0 && marker[0] == (byte) first;
     }
 
-    /** An update here has every cell, and so is an upsert. */
+    /** Returns the operation for a kind of line. An update on the fast path has every cell, so it is an upsert. */
     private static @Nullable Operation operationOf(@Nullable LineKind kind) {
         return kind == LineKind.INSERT
                 ? Operation.INSERT

@@ -30,9 +30,12 @@ public record Syntax(
     public static final int NO_CHOSEN_LIMIT = 0;
     static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
 
-    private static final int USUAL_LIMIT = 32 << 20;
-    /** A line is held several times over on its way: as input, as a row, in transit, and perhaps as a dead letter's JSON. */
-    private static final int DEFAULT_LIMIT = (int) Math.min(USUAL_LIMIT, HEAP_BYTES / 16);
+    private static final int USUAL_LIMIT_BYTES = 32 << 20;
+    /**
+     * The default limit is a small part of the heap, because a line is held several times over on its way: as input, as
+     * a row, in transit, and perhaps as a dead letter's JSON.
+     */
+    private static final int DEFAULT_LIMIT_BYTES = (int) Math.min(USUAL_LIMIT_BYTES, HEAP_BYTES / 16);
 
     public Syntax {
         String shown = BadInputException.quote(delimiter);
@@ -63,13 +66,13 @@ public record Syntax(
                 charset);
     }
 
-    /** Returns the length of the longest line in this JVM. */
+    /** Returns the maximum length of a line in bytes, which by default depends on this JVM's heap. */
     int lineLimit() {
-        return maxLineBytes == NO_CHOSEN_LIMIT ? DEFAULT_LIMIT : maxLineBytes;
+        return maxLineBytes == NO_CHOSEN_LIMIT ? DEFAULT_LIMIT_BYTES : maxLineBytes;
     }
 
     String lineIsTooLong() {
-        boolean byHeap = maxLineBytes == NO_CHOSEN_LIMIT && DEFAULT_LIMIT < USUAL_LIMIT;
+        boolean byHeap = maxLineBytes == NO_CHOSEN_LIMIT && DEFAULT_LIMIT_BYTES < USUAL_LIMIT_BYTES;
         return "the line is longer than the limit of %d bytes%s; look for an unclosed quote, check the line ends, or raise %s"
                 .formatted(
                         lineLimit(),

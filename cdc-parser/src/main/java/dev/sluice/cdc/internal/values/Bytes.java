@@ -62,7 +62,11 @@ public final class Bytes {
         }
     }
 
-    /** Marks the first byte that is the {@link #repeated} one, or a control character up to carriage return. The zeros after the end count. */
+    /**
+     * Marks the first stop byte in a word by setting its high bit. A stop is the byte that {@code stops}
+     * {@link #repeated repeats}, or a control character up to carriage return, including the zeros past the end of a
+     * range.
+     */
     public static long stopsIn(long word, long stops) {
         return zeroBytes(word ^ stops) | ((word - ('\r' + 1) * ONES) & ~word & HIGH_BITS);
     }
@@ -99,7 +103,10 @@ public final class Bytes {
         return (high | low) < 0 ? -1 : high * 100_000_000 + low;
     }
 
-    /** Adds neighbours in three steps, since a loop's varying length would cost the processor a wrong guess. */
+    /**
+     * Parses up to eight digits by combining neighbours in three steps. A loop of varying length would cause branch
+     * mispredictions.
+     */
     private static long eightDigits(byte[] bytes, int from, int to) {
         if (from == to) {
             return 0;
@@ -132,7 +139,8 @@ public final class Bytes {
     }
 
     public static boolean isUtf8(byte[] bytes, int from, int to) {
-        // Overlapping words cover a short range without a loop, whose varying length the processor would guess wrong.
+        // Overlapping words cover a short range without a loop, whose
+        // varying length would cause branch mispredictions.
         int last = Math.max(from, to - Long.BYTES);
         long all = wordAt(bytes, from, to)
                 | wordAt(bytes, Math.min(from + Long.BYTES, last), to)
@@ -143,22 +151,25 @@ public final class Bytes {
         return isAscii(all) || isWellFormed(bytes, from, to);
     }
 
-    /** Checks that continuation bytes stand just where lead bytes call for them. The few leads with further rules go to Guava. */
+    /**
+     * Returns whether the range is well-formed UTF-8. It checks that continuation bytes appear exactly where lead bytes
+     * require them, and leaves the few lead bytes with further rules to Guava.
+     */
     public static boolean isWellFormed(byte[] bytes, int from, int to) {
-        long doubts = 0;
-        long calledFor = 0;
+        long suspectBits = 0;
+        long expectedContinuations = 0;
         for (int at = from; at < to; at += Long.BYTES) {
             long word = wordAt(bytes, at, to);
             long leads = word & word << 1 & HIGH_BITS;
             long longLeads = leads & word << 2;
-            doubts |= (word & HIGH_BITS & ~leads) ^ (calledFor | leads << 8 | longLeads << 16);
-            doubts |= (longLeads & word << 3)
+            suspectBits |= (word & HIGH_BITS & ~leads) ^ (expectedContinuations | leads << 8 | longLeads << 16);
+            suspectBits |= (longLeads & word << 3)
                     | zeroBytes((word | ONES) ^ 0xC1 * ONES)
                     | zeroBytes(word ^ 0xE0 * ONES)
                     | zeroBytes(word ^ 0xED * ONES);
-            calledFor = leads >>> 56 | longLeads >>> 48;
+            expectedContinuations = leads >>> 56 | longLeads >>> 48;
         }
-        return (doubts | calledFor) == 0 || Utf8.isWellFormed(bytes, from, to - from);
+        return (suspectBits | expectedContinuations) == 0 || Utf8.isWellFormed(bytes, from, to - from);
     }
 
     /** Sets the high bit of the lowest zero byte. Higher bits may be set falsely. */

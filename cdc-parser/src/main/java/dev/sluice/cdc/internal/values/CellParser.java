@@ -14,17 +14,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the UTF-8 text of a value into the cell of one column, exactly or not at all. Not thread-safe. */
 public final class CellParser {
-    // Each word's letters in one long, as Bytes reads them.
+    // Each constant holds a word's letters in one long, as Bytes reads them.
     private static final long TRUE = 0x65757274;
     private static final long FALSE = 0x65736C6166L;
     private static final long YES = 0x736579;
     private static final long NO = 0x6F6E;
 
-    private static final String A_COUNT =
+    private static final String BARE_NUMBER_PROBLEM =
             "is a bare number; give the column a pattern, such as yyyyMMdd, or for a count since 1970 epoch-seconds, epoch-millis, epoch-micros or epoch-days. Have a spreadsheet save its day numbers as dates";
 
     public interface PlainReader {
-        /** Returns the packed form of a value without spaces around it, or {@link NumberParser#NOT_PLAIN} if it needs {@link #parse}. */
+        /**
+         * Returns the packed form of a value without spaces around it, or {@link NumberParser#NOT_PLAIN} if it needs
+         * {@link #parse}.
+         */
         long bitsOf(byte[] bytes, int from, int to);
     }
 
@@ -59,7 +62,10 @@ public final class CellParser {
         return pattern == null && type != ColumnType.BINARY;
     }
 
-    /** Each type has a reader of its own, so that the JIT compiles it apart. Inlined together, they run a third slower in some JVMs. */
+    /**
+     * Returns the fast path's reader for this column. Each type has its own, so that the JIT compiles them separately;
+     * inlined together, they run a third slower in some JVMs.
+     */
     public PlainReader plainReader() {
         return switch (type) {
             case BOOL -> CellParser::parseBoolean;
@@ -88,7 +94,7 @@ public final class CellParser {
                     && pattern == null
                     && EpochUnit.COUNT.matcher(text.strip()).matches()
                     && !text.matches("0+");
-            throw BadInputException.inColumn(column, text, isCount ? A_COUNT : e.problem());
+            throw BadInputException.inColumn(column, text, isCount ? BARE_NUMBER_PROBLEM : e.problem());
         }
     }
 
@@ -142,9 +148,19 @@ public final class CellParser {
         long word = Bytes.wordFrom(bytes, from) & -1L >>> (Byte.SIZE * (Long.BYTES - (to - from)));
         // Sets the lower-case bit of each letter.
         word |= (word & 0x4040404040404040L) >>> 1;
-        // Without short circuits, since the processor cannot guess the value.
-        int isTrue = is(word, TRUE) | is(word, 't') | is(word, '1') | is(word, 'y') | is(word, YES);
-        if ((isTrue | is(word, FALSE) | is(word, 'f') | is(word, '0') | is(word, 'n') | is(word, NO)) == 0
+        // Bitwise OR avoids branches, which the processor could not predict here.
+        int isTrue = oneIfEqual(word, TRUE)
+                | oneIfEqual(word, 't')
+                | oneIfEqual(word, '1')
+                | oneIfEqual(word, 'y')
+                | oneIfEqual(word, YES);
+        if ((isTrue
+                                | oneIfEqual(word, FALSE)
+                                | oneIfEqual(word, 'f')
+                                | oneIfEqual(word, '0')
+                                | oneIfEqual(word, 'n')
+                                | oneIfEqual(word, NO))
+                        == 0
                 || to - from > Long.BYTES
                 || bytes[to - 1] == 0) {
             throw new Unreadable("is not a boolean; write true or false, t or f, 1 or 0, y or n");
@@ -152,7 +168,7 @@ public final class CellParser {
         return isTrue;
     }
 
-    private static int is(long word, long spelling) {
+    private static int oneIfEqual(long word, long spelling) {
         return Long.numberOfLeadingZeros(word ^ spelling) / Long.SIZE;
     }
 

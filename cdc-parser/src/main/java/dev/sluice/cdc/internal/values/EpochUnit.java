@@ -16,7 +16,7 @@ enum EpochUnit {
     NANOS("1e-9");
 
     static final String PREFIX = "epoch-";
-    /** It has no exponent, with which a spreadsheet would have dropped digits. */
+    /** The form of a count. It allows no exponent, because a spreadsheet that writes one has dropped digits. */
     static final Pattern COUNT = Pattern.compile("[+-]?\\d{1,20}(\\.\\d{1,9})?");
 
     private static final BigDecimal FIRST_SECOND =

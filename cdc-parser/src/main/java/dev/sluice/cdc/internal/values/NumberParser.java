@@ -14,7 +14,7 @@ import java.util.stream.LongStream;
 
 /** Reads numbers from a range of ASCII that is trimmed and not empty. */
 public final class NumberParser {
-    /** Far above any real number, and low enough that no value can make big arithmetic slow. */
+    /** The longest text of a number. It is far above any real one, but too short to make BigDecimal arithmetic slow. */
     static final int MAX_LENGTH = 1100;
 
     /** What the plain readers return for any other text. No plain number has this value. */
@@ -23,7 +23,7 @@ public final class NumberParser {
     static final int SAFE_DIGITS = 18;
     private static final long[] POWERS_OF_TEN =
             LongStream.iterate(1, power -> power * 10).limit(SAFE_DIGITS + 1).toArray();
-    /** It takes 7.0, but not 7.000, where the point may mark thousands. */
+    /** The form of an integer. It accepts 7.0, but not 7.000, where the point may mark thousands. */
     private static final Pattern INTEGER = Pattern.compile("([+-]?\\d+)(\\.(0{1,2}|0{4,}))?");
 
     private static final Pattern NOT_FINITE = Pattern.compile("nan|[+-]?inf(inity)?", Pattern.CASE_INSENSITIVE);
@@ -114,7 +114,10 @@ public final class NumberParser {
         }
     }
 
-    /** The library also takes Java's own spellings, such as {@code 1d} and {@code 0x1p3}, which no feed means. */
+    /**
+     * Returns whether the text may go to the floating-point parser, which would also accept Java's own spellings, such
+     * as {@code 1d} and {@code 0x1p3}. No feed means those.
+     */
     private static boolean isDecimalNotation(byte[] bytes, int from, int to) {
         int second = afterSign(bytes, from) + 1;
         return bytes[from] > ' '

@@ -84,7 +84,10 @@ final class PatternParser {
         return pattern.startsWith(EpochUnit.PREFIX);
     }
 
-    /** A count of days is a date, in no zone. Any other count is an instant, and a date only at midnight in UTC or the feed's zone. */
+    /**
+     * A count of days is a date, in no zone. Any other count is an instant, and a date only at midnight in UTC or the
+     * feed's zone.
+     */
     private Object parseCount(EpochUnit unit, String text) {
         Instant instant = unit.parse(text);
         LocalDateTime utc = LocalDateTime.ofInstant(instant, ZoneOffset.UTC);
@@ -140,7 +143,10 @@ final class PatternParser {
                 : (Object) NumberParser.parseDouble(plain, 0, plain.length);
     }
 
-    /** The library ignores where grouping separators stand, and would read 1,5 as 15. */
+    /**
+     * Returns whether each digit group has its full size. {@link DecimalFormat} ignores where grouping separators
+     * stand, and would read 1,5 as 15.
+     */
     private static boolean groupsAreWhole(DecimalFormat format, String text) {
         List<String> groups = Splitter.on(format.getDecimalFormatSymbols().getGroupingSeparator())
                 .splitToList(text);
