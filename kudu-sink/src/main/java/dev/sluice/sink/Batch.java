@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The changes between two flushes, folded per key. The task thread fills it, and then hands it over for good. */
+/**
+ * The changes between two flushes, folded per key. The task thread fills it, then hands it to the sender and never
+ * touches it again.
+ */
 final class Batch {
     /** One table's rows, all in the layout that the table had when the first of them arrived. */
     static final class Part {
@@ -41,7 +44,10 @@ final class Batch {
             return List.copyOf(rows.values());
         }
 
-        /** Returns whether the rows would differ under other defaults or immutable columns, without Kudu noticing. */
+        /**
+         * Returns whether the folded rows depend on the table's defaults or immutable columns. If those have changed,
+         * Kudu would accept the wrong rows without an error.
+         */
         boolean reliesOnRules() {
             return reliesOnRules;
         }
@@ -49,7 +55,7 @@ final class Batch {
 
     private final boolean keepAllInputs;
     private final Map<String, Part> parts = new HashMap<>();
-    /** The last origin of each partition or file that the changes came from before the present one. */
+    /** The last origin seen from each earlier partition or file. That of the current one is {@link #lastOrigin}. */
     private final Map<Origin, Origin> lastOrigins = new LinkedHashMap<>();
 
     private Origin lastOrigin = Origin.UNKNOWN;
@@ -72,7 +78,7 @@ final class Batch {
         return part;
     }
 
-    /** Folds in a change, or throws a {@link BadInputException} and stays as it was. */
+    /** Folds in a change, or throws a {@link BadInputException} and leaves the batch unchanged. */
     void add(Part part, Change input) {
         Change bound = part.target().bind(input);
         FoldedRow fresh = new FoldedRow(bound.row(), part.target().keys());

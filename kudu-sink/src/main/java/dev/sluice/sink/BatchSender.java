@@ -22,7 +22,7 @@ final class BatchSender {
     /** What became of a batch. */
     record Outcome(Flush flush, List<DeadLetter> refused) {}
 
-    /** Unfolded changes go a slice at a time, since one key's slice must fit in one request. */
+    /** Unfolded changes are sent in slices of about this size, because one key's slice must fit in one request. */
     private static final long MAX_SLICE_BYTES = 256 << 10;
 
     private final Targets targets;
@@ -50,34 +50,34 @@ final class BatchSender {
         return new Outcome(batch.toFlush(bytes, elapsed.elapsed()), refused);
     }
 
-    /** Returns the size of the folded rows. */
+    /** Writes one table's rows, and returns their folded size in bytes. */
     private long send(Batch.Part part, List<DeadLetter> refused) throws IOException, InterruptedException {
         String table = part.table();
         List<FoldedRow> rows = part.rows();
         List<KeyWrite> writes =
                 rows.stream().map(row -> new KeyWrite(row.folded())).toList();
         Target target = part.reliesOnRules() ? targets.reopen(table) : targets.recent(table);
-        boolean foldHolds = target.hasSameRulesAs(part.target());
-        if (foldHolds) {
+        boolean foldIsValid = target.hasSameRulesAs(part.target());
+        if (foldIsValid) {
             write(table, writes, part.reliesOnRules());
         }
         long bytes = 0;
         List<Queue<Change>> unfolded = new ArrayList<>();
         for (int i = 0; i < rows.size(); i++) {
             bytes += writes.get(i).bytes();
-            if (!foldHolds || !writes.get(i).refusals().isEmpty()) {
+            if (!foldIsValid || !writes.get(i).refusals().isEmpty()) {
                 unfolded.add(new ArrayDeque<>(rows.get(i).inputs()));
             }
         }
         if (!unfolded.isEmpty()) {
-            // A refusal may have come of an ALTER TABLE, so each change is judged by the table as it is now.
+            // An ALTER TABLE may have caused the refusal, so each change is checked against the table as it is now.
             targets.reopen(table);
             writeOneByOne(table, unfolded, refused);
         }
         return bytes;
     }
 
-    /** Writes each key's original changes in order, so that the valid ones land and the guilty ones are named. */
+    /** Writes each key's original changes in order, so that the valid ones land and the bad ones are identified. */
     private void writeOneByOne(String table, List<Queue<Change>> keys, List<DeadLetter> refused)
             throws IOException, InterruptedException {
         while (!keys.isEmpty()) {
@@ -99,7 +99,7 @@ final class BatchSender {
     }
 
     /**
-     * Repeats each write, whole, until Kudu has given a verdict on all its changes.
+     * Repeats each write in full until Kudu has accepted or refused each of its changes.
      *
      * @param reopened whether the table was opened after the last of the changes had arrived
      */
@@ -138,9 +138,11 @@ final class BatchSender {
     }
 
     /**
-     * An abandoned request may be in a server's socket or queue. It holds what has just been written again, so it can do harm only
-     * after newer writes. A server that has now answered has been reading its sockets, and it drops a request that it has not begun
-     * within the timeout of reading it.
+     * Waits until no server can still apply an abandoned request.
+     *
+     * <p>Such a request may sit in a server's socket or queue. It holds what has just been written again, so it does
+     * harm only if it lands after newer writes. A server that has now answered has read its sockets, and it drops any
+     * request that it has not started within one timeout of reading it.
      */
     private void outlastAbandonedRequests() throws InterruptedException {
         Thread.sleep(requestTimeout.toMillis());

@@ -17,16 +17,17 @@ public interface Changelog<T> extends Serializable {
     RowKind kindOf(T record);
 
     /**
-     * Returns whether an update may come as two records: an {@code UPDATE_BEFORE} or a {@code DELETE}, and then the new row. If
-     * not, deletes are applied at once, and the shuffles before the sink may stay unaligned.
+     * Returns whether an update may come as two records: an {@code UPDATE_BEFORE} or a {@code DELETE}, and then the new
+     * row. If not, deletes are applied at once, and the shuffles before the sink may stay unaligned.
      */
     default boolean hasUpdateBefore() {
         return true;
     }
 
     /**
-     * Returns whether a {@code DELETE} is as likely to start an update as an {@code UPDATE_BEFORE} is, as after a join. An
-     * endless job without checkpoints then fails rather than delete, after 10 seconds, a row whose update may only be late.
+     * Returns whether a {@code DELETE} is as likely to start an update as an {@code UPDATE_BEFORE} is, as after a join.
+     * An endless job without checkpoints then fails rather than delete, after 10 seconds, a row whose update may only
+     * be late.
      */
     default boolean deletesMayStartUpdates() {
         return false;

@@ -4,8 +4,9 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * One writer's share of the heap that the Kudu client's objects may take. Large requests cost a server less for each row, so
- * the share is as large as is safe. But a request that times out is repeated while the server still works on it, so chunks shrink when answers get slow. One thread uses it.
+ * Sizes the chunks in which one writer sends a batch, within its share of the heap for the Kudu client's objects. Large
+ * requests cost a server less for each row, so chunks are as large as is safe. But a request that times out is repeated
+ * while the server still works on it, so chunks shrink when answers get slow. One thread uses it.
  */
 final class ChunkBudget implements AutoCloseable {
     /** This limit also keeps the requests' network buffers within the 128 MiB of direct memory that Flink allows. */
@@ -20,11 +21,11 @@ final class ChunkBudget implements AutoCloseable {
     private static final int COPIES_OF_A_ROW = 4;
     private static final AtomicInteger OPEN_WRITERS = new AtomicInteger();
 
-    private final Duration slowAnswer;
+    private final Duration slowAnswerThreshold;
     private long chunkBytes = FIRST_CHUNK_BYTES;
 
     ChunkBudget(Duration requestTimeout) {
-        slowAnswer = requestTimeout.dividedBy(5);
+        slowAnswerThreshold = requestTimeout.dividedBy(5);
         OPEN_WRITERS.incrementAndGet();
     }
 
@@ -32,7 +33,7 @@ final class ChunkBudget implements AutoCloseable {
         return BYTES_PER_OPERATION + COPIES_OF_A_ROW * write.bytes();
     }
 
-    /** Kudu is idle until a batch's first chunk arrives, so that one is small. */
+    /** Returns the size of a batch's first chunk. It is small because Kudu is idle until that chunk arrives. */
     long forFirstChunk() {
         return Math.min(FIRST_CHUNK_BYTES, chunkBytes);
     }
@@ -43,9 +44,9 @@ final class ChunkBudget implements AutoCloseable {
 
     /** Adapts the size of later chunks to how long Kudu took to answer a chunk of this cost, or to time out. */
     void answered(long cost, Duration time) {
-        if (time.compareTo(slowAnswer) > 0) {
+        if (time.compareTo(slowAnswerThreshold) > 0) {
             chunkBytes = Math.max(MIN_CHUNK_BYTES, Math.min(chunkBytes, cost / 4));
-        } else if (time.compareTo(slowAnswer.dividedBy(2)) < 0) {
+        } else if (time.compareTo(slowAnswerThreshold.dividedBy(2)) < 0) {
             chunkBytes = Math.min(bytesPerWriter(), Math.max(chunkBytes, 2 * cost));
         }
     }

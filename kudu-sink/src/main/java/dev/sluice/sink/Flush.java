@@ -14,7 +14,8 @@ import org.apache.flink.annotation.PublicEvolving;
  * @param bytes the size of those rows
  * @param time how long Kudu took, retries included
  * @param changesByTable how many of the changes each table got
- * @param lastOrigins the origin of the batch's last change from each Kafka partition or file. Other subtasks may still hold earlier changes from there.
+ * @param lastOrigins the origin of the batch's last change from each Kafka partition or file. Other subtasks may still
+ *     hold earlier changes from there.
  */
 @PublicEvolving
 public record Flush(

@@ -17,19 +17,19 @@ import org.jspecify.annotations.Nullable;
  * update, then an upsert.
  */
 final class FoldedRow extends RowKey {
-    /** What the objects around a change's bytes take, and those around a folded row, on a 64-bit JVM. */
-    private static final int CHANGE_OVERHEAD = 160;
+    /** The heap overhead in bytes, on a 64-bit JVM, of the objects around one change and around one folded row. */
+    private static final int CHANGE_OVERHEAD_BYTES = 160;
 
-    private static final int OWN_OVERHEAD = 160;
+    private static final int ROW_OVERHEAD_BYTES = 160;
 
-    private @Nullable Change first;
+    private @Nullable Change deleteOrUpdate;
     private @Nullable Change upsert;
     /** The changes as they arrived, to send one by one if Kudu refuses the fold or the table's rules have changed. */
     private final List<Change> inputs = new ArrayList<>(1);
 
     private long inputBytes;
 
-    /** How many inputs, and how many bytes of them, lead up to the one that may create the row. */
+    /** How many inputs there are up to and including the upsert that may create the row, and their size. */
     private int creatingInputs;
 
     private long creatingBytes;
@@ -45,20 +45,23 @@ final class FoldedRow extends RowKey {
      */
     void add(Change input, Change bound, Target target, boolean keepAll) {
         readKeyFrom(bound.row());
-        boolean deleted = first != null && first.operation() == Operation.DELETE;
+        boolean deleted = deleteOrUpdate != null && deleteOrUpdate.operation() == Operation.DELETE;
         boolean creates = upsert == null && bound.operation() == Operation.UPSERT;
         if (bound.operation() == Operation.DELETE) {
-            first = bound;
+            deleteOrUpdate = bound;
             upsert = null;
         } else if (upsert != null) {
             upsert = merge(upsert, bound, target);
         } else if (bound.operation() == Operation.UPSERT) {
             upsert = bound;
         } else if (!deleted) {
-            first = first == null ? bound : merge(first, bound, target);
+            deleteOrUpdate = deleteOrUpdate == null ? bound : merge(deleteOrUpdate, bound, target);
         }
-        if (!deleted && first != null && upsert != null && RowBytes.covers(upsert.row(), first.row())) {
-            first = null;
+        if (!deleted
+                && deleteOrUpdate != null
+                && upsert != null
+                && RowBytes.covers(upsert.row(), deleteOrUpdate.row())) {
+            deleteOrUpdate = null;
         }
         if (!keepAll) {
             forgetWhatIsOverwrittenBy(bound, deleted, creates);
@@ -73,8 +76,8 @@ final class FoldedRow extends RowKey {
 
     @SuppressWarnings("ReferenceEquality")
     private void forgetWhatIsOverwrittenBy(Change bound, boolean deleted, boolean creates) {
-        boolean overwritesAll = upsert == bound && (first == null || deleted);
-        if (first == bound || (overwritesAll && creates && !deleted)) {
+        boolean overwritesAll = upsert == bound && (deleteOrUpdate == null || deleted);
+        if (deleteOrUpdate == bound || (overwritesAll && creates && !deleted)) {
             keepFirstInputs(0, 0);
         } else if (overwritesAll && creates) {
             // A delete always overwrites everything before it, so it is the first input.
@@ -92,7 +95,10 @@ final class FoldedRow extends RowKey {
         inputBytes = bytes;
     }
 
-    /** Lays later cells over earlier ones, except in immutable columns, where only the write that creates the row counts. */
+    /**
+     * Overwrites earlier cells with later ones, except in immutable columns, where only the write that creates the row
+     * counts.
+     */
     private static Change merge(Change earlier, Change later, Target target) {
         int[] immutable = target.immutableColumns();
         if (immutable.length == 0
@@ -108,27 +114,30 @@ final class FoldedRow extends RowKey {
     }
 
     List<Change> folded() {
-        return first == null
+        return deleteOrUpdate == null
                 ? List.of(requireNonNull(upsert))
-                : upsert == null ? List.of(first) : List.of(first, upsert);
+                : upsert == null ? List.of(deleteOrUpdate) : List.of(deleteOrUpdate, upsert);
     }
 
     List<Change> inputs() {
         return inputs;
     }
 
-    /** Returns the heap that this row holds. */
+    /** Returns how many bytes of heap this row holds. */
     long bytes() {
-        return OWN_OVERHEAD + inputBytes + ownBytes(first) + ownBytes(upsert);
+        return ROW_OVERHEAD_BYTES + inputBytes + ownBytes(deleteOrUpdate) + ownBytes(upsert);
     }
 
-    /** A folded change shares its bytes with the last input, unless it was converted or merged. */
+    /**
+     * Returns a folded change's size, or 0 if it shares its bytes with the last input, as it does unless converted or
+     * merged.
+     */
     @SuppressWarnings("ReferenceEquality")
     private long ownBytes(@Nullable Change folded) {
         return folded == null || folded.row() == inputs.get(inputs.size() - 1).row() ? 0 : sizeOf(folded);
     }
 
     static int sizeOf(Change change) {
-        return CHANGE_OVERHEAD + RowBytes.of(change.row()).length;
+        return CHANGE_OVERHEAD_BYTES + RowBytes.of(change.row()).length;
     }
 }

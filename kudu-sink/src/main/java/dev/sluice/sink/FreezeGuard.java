@@ -11,11 +11,14 @@ import org.slf4j.LoggerFactory;
 /**
  * Holds writes back after this process has been frozen, as by a long garbage collection. Thread-safe.
  *
- * <p>Flink replaces the tasks of a TaskManager that stays silent, and the old tasks learn of that only a moment after they wake. A
- * batch that they sent in that moment would land on top of their successors' newer writes.
+ * <p>Flink replaces the tasks of a TaskManager that stays silent, and the old tasks learn of that only a moment after
+ * they wake. A batch that they sent in that moment would land on top of their successors' newer writes.
  */
 final class FreezeGuard implements AutoCloseable {
-    /** Well below the 50 s after which Flink gives up a TaskManager by default. */
+    /**
+     * The shortest pause that counts as a freeze, well below the 50 s after which Flink gives up a TaskManager by
+     * default.
+     */
     private static final long SHORTEST_FREEZE_NANOS = SECONDS.toNanos(10);
 
     /** The time that a TaskManager is given to notice its overdue heartbeats and to end its tasks. */
@@ -35,7 +38,10 @@ final class FreezeGuard implements AutoCloseable {
         var unused = ticker.scheduleWithFixedDelay(this::tick, 1, 1, SECONDS);
     }
 
-    /** Returns at once unless the process has just woken. If Flink ends the task meanwhile, the wait is interrupted. */
+    /**
+     * Returns at once unless the process has just woken from a freeze. If Flink ends the task meanwhile, the wait is
+     * interrupted.
+     */
     void awaitPermissionToSend() throws InterruptedException {
         for (long leftNanos = tick(); leftNanos > 0; leftNanos = tick()) {
             NANOSECONDS.sleep(leftNanos);

@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The deletes that wait to see whether a new row for their key follows, oldest first. Not thread-safe. */
 final class HeldDeletes {
-    private static final long BRIEF_NANOS = Duration.ofMillis(200).toNanos();
+    private static final long BRIEF_HOLD_NANOS = Duration.ofMillis(200).toNanos();
     private static final int MAX_HELD_BRIEFLY = 10_000;
     private static final Duration WAIT_WITHOUT_CHECKPOINTS = Duration.ofSeconds(10);
-    /** Longer than the sink's own retries, whose backpressure can part an update's two rows. */
+    /** This is longer than the sink's own retries, whose backpressure can delay the second row of an update. */
     private static final Duration WAIT_WHILE_BUSY = Duration.ofMinutes(5);
 
     private static final long ENTRY_OVERHEAD_BYTES = 100;
@@ -31,11 +31,13 @@ final class HeldDeletes {
         AT_FLUSH,
         /** Checkpoints come, but in at-least-once mode, where one can fall between the two rows of an update. */
         AT_UNALIGNED_FLUSH,
-        /** Neither a checkpoint nor the end will come, so only time can pass. */
+        /** The job is unbounded and has no checkpoints, so only a timeout can end the wait. */
         UNCERTAIN
     }
 
     /**
+     * A delete that is being held back.
+     *
      * @param kind the kind of the record that asked for the delete
      * @param sinceNanos when that record came
      */
@@ -104,7 +106,7 @@ final class HeldDeletes {
     private boolean isDue(Held held, boolean inputIsIdle) {
         long waitedNanos = System.nanoTime() - held.sinceNanos();
         if (release == Release.SOON) {
-            return waitedNanos >= BRIEF_NANOS || byKey.size() > MAX_HELD_BRIEFLY;
+            return waitedNanos >= BRIEF_HOLD_NANOS || byKey.size() > MAX_HELD_BRIEFLY;
         }
         if (!mayStartUpdate(held)) {
             return waitedNanos >= WAIT_WITHOUT_CHECKPOINTS.toNanos();

@@ -46,7 +46,7 @@ final class KeyWrite {
         return failure;
     }
 
-    /** Returns the most that the changes can take in a request, where a cell's slot is at most 16 bytes. */
+    /** Returns an upper bound on the changes' size in a request, where a cell's slot is at most 16 bytes. */
     long maxRequestBytes() {
         long bytes = bytes();
         for (Change change : changes) {

@@ -18,12 +18,14 @@ import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
 
 /**
- * Writes a stream to Kudu at least once, so that after any replay each table equals its changes applied once, in order. The one
- * exception is an update of an absent row that a later partial upsert creates: replayed, the update finds the row.
+ * Writes a stream to Kudu at least once, so that after any replay each table equals its changes applied once, in order.
+ * The one exception is an update of an absent row that a later partial upsert creates: replayed, the update finds the
+ * row.
  *
- * <p>The sink shuffles by primary key itself. One key's changes therefore stay in order at any parallelism, provided that
- * they reach the sink from one subtask. If their Kafka origins show otherwise, the job fails; see {@link
- * KuduSinkBuilder#versionColumn} and {@link KuduSinkBuilder#anyOrder}. Changes to different keys land in any order. Tables are checked, over a connection to Kudu, when the job is submitted.
+ * <p>The sink shuffles by primary key itself. One key's changes therefore stay in order at any parallelism, provided
+ * that they reach the sink from one subtask. If their Kafka origins show otherwise, the job fails; see
+ * {@link KuduSinkBuilder#versionColumn} and {@link KuduSinkBuilder#anyOrder}. Changes to different keys land in any
+ * order. Tables are checked, over a connection to Kudu, when the job is submitted.
  */
 @PublicEvolving
 public final class KuduSink<T> implements Sink<T>, SupportsPreWriteTopology<T> {
@@ -31,7 +33,7 @@ public final class KuduSink<T> implements Sink<T>, SupportsPreWriteTopology<T> {
 
     private final WriterSettings settings;
     private final KuduWriter.Factory writers;
-    /** Only the job's graph needs it, so it is not shipped. */
+    /** The topology is needed only to build the job graph, so it is not shipped. */
     private final transient SinkTopology<T> topology;
 
     KuduSink(WriterSettings settings, KuduWriter.Factory writers, SinkTopology<T> topology) {
@@ -46,19 +48,28 @@ public final class KuduSink<T> implements Sink<T>, SupportsPreWriteTopology<T> {
         return new KuduSinkBuilder<>(kudu, null, null);
     }
 
-    /** Upserts POJOs or records, matching fields to columns as {@link TableSchema#match} does. Other columns keep their value. */
+    /**
+     * Upserts POJOs or records, matching fields to columns as {@link TableSchema#match} does. Other columns keep their
+     * value.
+     */
     public static <T> KuduSinkBuilder<T> forType(KuduCluster kudu, String table, Class<T> type) {
         VersionCheck.run();
         return new KuduSinkBuilder<>(kudu, table, (schema, input, options) -> new BeanMapper<>(schema, type, options));
     }
 
-    /** Applies Flink rows by their {@link RowKind}. Named fields are matched to columns; unnamed ones follow the table's order. */
+    /**
+     * Applies Flink rows by their {@link RowKind}. Named fields are matched to columns; unnamed ones follow the table's
+     * order.
+     */
     public static KuduSinkBuilder<Row> forRows(KuduCluster kudu, String table) {
         VersionCheck.run();
         return new KuduSinkBuilder<>(kudu, table, FlinkRowMapper::new);
     }
 
-    /** Applies any other records that have a {@link RowKind}, as {@link #forRows} does. {@code kudu-sql} offers it for {@code RowData}. */
+    /**
+     * Applies any other records that have a {@link RowKind}, as {@link #forRows} does. {@code kudu-sql} offers it for
+     * {@code RowData}.
+     */
     public static <T> KuduSinkBuilder<T> forChangelog(KuduCluster kudu, String table, Changelog<T> changelog) {
         VersionCheck.run();
         Checks.serializable("The changelog", changelog);
@@ -66,7 +77,10 @@ public final class KuduSink<T> implements Sink<T>, SupportsPreWriteTopology<T> {
                 kudu, table, (schema, input, options) -> new ChangelogMapper<>(schema, changelog, options));
     }
 
-    /** Writes the changes that a mapper makes of each input. The builder that the mapper is handed has this table's schema. */
+    /**
+     * Writes the changes that a mapper makes of each input. The builder that the mapper is handed has this table's
+     * schema.
+     */
     public static <T> KuduSinkBuilder<T> forMapper(KuduCluster kudu, String table, ChangeMapper<T> mapper) {
         VersionCheck.run();
         Checks.serializable("The mapper", mapper);
@@ -78,7 +92,8 @@ public final class KuduSink<T> implements Sink<T>, SupportsPreWriteTopology<T> {
         });
     }
 
-    // Flink wants the type before the writer to be the sink's own, but never looks at it: the writer gets changes.
+    // Flink requires the writer's input type to be the sink's type, but never checks it.
+    // The writer really gets changes.
     @Override
     @SuppressWarnings("unchecked")
     public DataStream<T> addPreWriteTopology(DataStream<T> input) {

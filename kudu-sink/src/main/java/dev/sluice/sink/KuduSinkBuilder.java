@@ -72,7 +72,10 @@ public final class KuduSinkBuilder<T> {
         return this;
     }
 
-    /** Cuts a time in a POJO, record or Flink row to the microsecond, which is Kudu's precision, instead of refusing a finer one. */
+    /**
+     * Cuts a time in a POJO, record or Flink row to the microsecond, which is Kudu's precision, instead of refusing a
+     * finer one.
+     */
     public KuduSinkBuilder<T> cutFractions() {
         fields = new FieldMapper.Options(fields.operation(), fields.nullsAreMissing(), true);
         return this;
@@ -96,7 +99,10 @@ public final class KuduSinkBuilder<T> {
         return this;
     }
 
-    /** Flushes a batch this long after its first change, or as soon after as the one before has landed. The default is 500 ms. */
+    /**
+     * Flushes a batch this long after its first change, or as soon after as the one before has landed. The default is
+     * 500 ms.
+     */
     public KuduSinkBuilder<T> flushInterval(Duration interval) {
         flushInterval = Checks.positive("flushInterval", interval);
         return this;
@@ -144,8 +150,8 @@ public final class KuduSinkBuilder<T> {
     }
 
     /**
-     * Says that it does not matter which of a key's changes lands last. Without this or a {@link #versionColumn}, the job fails when
-     * one key's changes come from two partitions of a topic, or out of their offsets' order.
+     * Says that it does not matter which of a key's changes lands last. Without this or a {@link #versionColumn}, the
+     * job fails when one key's changes come from two partitions of a topic, or out of their offsets' order.
      */
     public KuduSinkBuilder<T> anyOrder() {
         anyOrder = true;

@@ -9,7 +9,10 @@ import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.MemorySize;
 
-/** The options that {@link KuduSinkBuilder#configure} reads. Each stands for the builder's method of the same name. Limits apply to each subtask. */
+/**
+ * The options that {@link KuduSinkBuilder#configure} reads. Each stands for the builder's method of the same name.
+ * Limits apply to each subtask.
+ */
 @PublicEvolving
 public final class KuduSinkOptions {
     public static final ConfigOption<Duration> FLUSH_INTERVAL = key("kudu.flush-interval")

@@ -34,12 +34,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * One subtask of a {@link KuduSink}: it folds changes into a batch while the batch before is on its way to Kudu. Only one
- * batch is ever on its way, which is what keeps a key's changes in order, and a full batch waits for it, which is what
- * turns a slow Kudu into backpressure.
+ * One subtask of a {@link KuduSink}: it folds changes into a batch while the batch before is on its way to Kudu. Only
+ * one batch is ever on its way, which is what keeps a key's changes in order, and a full batch waits for it, which is
+ * what turns a slow Kudu into backpressure.
  *
- * <p>To extend it, override the protected methods and pass the constructor to {@link KuduSinkBuilder#writer}. It is a hook, and
- * has the contract that {@link HookContext} describes. Those methods all run on the task thread.
+ * <p>To extend it, override the protected methods and pass the constructor to {@link KuduSinkBuilder#writer}. It is a
+ * hook, and has the contract that {@link HookContext} describes. Those methods all run on the task thread.
  */
 @PublicEvolving
 public class KuduWriter implements SinkWriter<Change> {
@@ -223,14 +223,16 @@ public class KuduWriter implements SinkWriter<Change> {
         return targets.reopen(table);
     }
 
-    /** Rows of two layouts cannot be folded, so a new batch starts. */
+    /**
+     * Sends the current batch, reopens the table and starts a new batch, because rows of two layouts cannot be folded.
+     */
     private Batch.Part afterReopening(String table) throws IOException, InterruptedException {
         send();
         awaitInFlight();
         return filling.addPart(table, targets.recheck(table));
     }
 
-    /** Returns once every change so far is in the table that has its name, or is a durable dead letter. */
+    /** Returns once every change so far is in the Kudu table that it names, or is a durable dead letter. */
     @Override
     public final void flush(boolean endOfInput) throws IOException, InterruptedException {
         send();
@@ -284,7 +286,10 @@ public class KuduWriter implements SinkWriter<Change> {
         }
     }
 
-    /** Blocks rather than yields, since a timer that ran meanwhile would enter this writer a second time. */
+    /**
+     * Waits for the batch in flight and handles its outcome. It blocks instead of yielding to the mailbox, since a
+     * timer that ran meanwhile would re-enter this writer.
+     */
     private void awaitInFlight() throws IOException, InterruptedException {
         if (inFlight == null) {
             return;
@@ -298,7 +303,7 @@ public class KuduWriter implements SinkWriter<Change> {
         for (DeadLetter letter : outcome.refused()) {
             refuse(letter);
         }
-        // Cleared only now, so that after a failure above no later flush can report success.
+        // The future is cleared only now, so that after a failure above no later flush can report success.
         inFlight = null;
         metrics.flushed(outcome.flush(), outcome.refused().size());
         try {

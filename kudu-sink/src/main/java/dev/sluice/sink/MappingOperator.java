@@ -54,7 +54,8 @@ final class MappingOperator<T> extends AbstractStreamOperator<Change> implements
         getProcessingTimeService()
                 .scheduleWithFixedDelay(
                         time -> {
-                            // Under backpressure no input is taken either, though it may be waiting.
+                            // A backpressured task takes no input either, but some may be waiting, so that
+                            // does not count as a pause.
                             if (paused) {
                                 mapper.onPause(changes);
                                 requireNonNull(deadLetters).flush();

@@ -14,23 +14,28 @@ import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fails the job when the Kafka origins of one key's changes show that their order is lost, which would leave an old value in Kudu.
+ * Fails the job when the Kafka origins of one key's changes show that their order is lost, which would leave an old
+ * value in Kudu.
  *
- * <p>It remembers where each key's last change came from, in a hash table of bounded size where a new key takes the place of an
- * old one. A feed that spreads or reorders keys does so to many, so it is caught however many keys are forgotten.
+ * <p>It remembers where each key's last change came from, in a hash table of bounded size where a new key takes the
+ * place of an old one. A feed that spreads or reorders keys does so to many, so it is caught however many keys are
+ * forgotten.
  */
 final class OrderCheck {
     private static final HashFunction HASH = Hashing.farmHashFingerprint64();
-    private static final int FIRST_SLOTS = 1 << 10;
+    private static final int INITIAL_SLOTS = 1 << 10;
 
-    /** At 24 bytes each, they take 6 MiB. */
+    /** At 24 bytes each, this many slots take 6 MiB. */
     private static final int MAX_SLOTS = 1 << 18;
 
-    /** A slot is three longs: the hash of topic, table and key; the offset; the partition above the line. */
-    private static final int SLOT_LENGTH = 3;
+    /**
+     * A slot is three longs: the hash of topic, table and key; the offset; and the partition (high 32 bits) with the
+     * line.
+     */
+    private static final int LONGS_PER_SLOT = 3;
 
     private long[] slots = {};
-    private int used;
+    private int usedSlots;
 
     private @Nullable TableSchema lastSchema;
     private String lastTopic = "";
@@ -42,7 +47,7 @@ final class OrderCheck {
         if (origin.partition() < 0) {
             return;
         }
-        if (used * 8L * SLOT_LENGTH >= slots.length && slots.length < MAX_SLOTS * SLOT_LENGTH) {
+        if (usedSlots * 8L * LONGS_PER_SLOT >= slots.length && slots.length < MAX_SLOTS * LONGS_PER_SLOT) {
             grow();
         }
         long key = fingerprintOf(change);
@@ -57,7 +62,7 @@ final class OrderCheck {
                 throw outOfOrder(change, new Origin(origin.source(), partition, offset, line));
             }
         } else if (slots[at] == 0) {
-            used++;
+            usedSlots++;
         }
         slots[at] = key;
         slots[at + 1] = origin.offset();
@@ -65,8 +70,8 @@ final class OrderCheck {
     }
 
     /**
-     * Returns a hash of topic, table and key that is never 0, which marks an empty slot. The shuffle's hash will not do, since it
-     * is the same for some distinct keys, such as the decimals 1 and 10.
+     * Returns a hash of topic, table and key that is never 0, which marks an empty slot. The shuffle's hash will not
+     * do, since it is the same for some distinct keys, such as the decimals 1 and 10.
      */
     private long fingerprintOf(Change change) {
         PackedRow row = change.row();
@@ -86,20 +91,23 @@ final class OrderCheck {
     }
 
     private int slotOf(long key) {
-        return SLOT_LENGTH * ((int) (key >>> 40) & (slots.length / SLOT_LENGTH - 1));
+        return LONGS_PER_SLOT * ((int) (key >>> 40) & (slots.length / LONGS_PER_SLOT - 1));
     }
 
     private void grow() {
         long[] old = slots;
-        slots = new long[Math.max(FIRST_SLOTS * SLOT_LENGTH, 2 * old.length)];
-        for (int at = 0; at < old.length; at += SLOT_LENGTH) {
+        slots = new long[Math.max(INITIAL_SLOTS * LONGS_PER_SLOT, 2 * old.length)];
+        for (int at = 0; at < old.length; at += LONGS_PER_SLOT) {
             if (old[at] != 0) {
-                System.arraycopy(old, at, slots, slotOf(old[at]), SLOT_LENGTH);
+                System.arraycopy(old, at, slots, slotOf(old[at]), LONGS_PER_SLOT);
             }
         }
     }
 
-    /** A restart would forget the first change, and could then let the second pass. */
+    /**
+     * Returns a failure that suppresses restarts, since a restart would forget the first change and could let the
+     * second pass.
+     */
     private static SuppressRestartsException outOfOrder(Change change, Origin earlier) {
         String remedy = earlier.partition() != change.origin().partition()
                 ? "Kafka keeps no order between partitions: have the producer partition by the table's primary key"

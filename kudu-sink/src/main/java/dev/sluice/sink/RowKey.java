@@ -26,7 +26,7 @@ class RowKey {
         return VersionFilter.keyCellsOf(one).equals(VersionFilter.keyCellsOf(other));
     }
 
-    /** Takes the key from a later row of the same key, so that the earlier row can be collected. */
+    /** Takes the key from a later row of the same key, so that the earlier row can be garbage-collected. */
     final void readKeyFrom(PackedRow later) {
         row = later;
     }

@@ -30,9 +30,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Maps inputs by their {@link RowKind}.
  *
- * <p>An {@code UPDATE_BEFORE} is a delete only if no new row for its key follows, so it is held back. Deleting at once would
- * make each updated row flicker, and would wipe the columns that the stream does not carry. Where there are such columns a
- * {@code DELETE} is held too, since Flink's joins and aggregates send many updates as a delete and an insert.
+ * <p>An {@code UPDATE_BEFORE} is a delete only if no new row for its key follows, so it is held back. Deleting at once
+ * would make each updated row flicker, and would wipe the columns that the stream does not carry. Where there are such
+ * columns a {@code DELETE} is held too, since Flink's joins and aggregates send many updates as a delete and an insert.
  */
 abstract class RowKindMapper<T> extends FieldMapper<T> {
     private static final long serialVersionUID = 2L;
@@ -51,7 +51,10 @@ abstract class RowKindMapper<T> extends FieldMapper<T> {
 
     abstract RowKind kindOf(T input);
 
-    /** See {@link Changelog#deletesMayStartUpdates}. By default that is so after a shuffle of Flink SQL, which its joins and aggregates have. */
+    /**
+     * Returns what {@link Changelog#deletesMayStartUpdates} describes. By default it is true downstream of a Flink SQL
+     * shuffle, because SQL's joins and aggregates have one.
+     */
     boolean deletesMayStartUpdates(List<Transformation<?>> steps) {
         // The sink does not depend on Flink SQL, so it knows SQL's rows by name.
         return steps.stream()
@@ -64,13 +67,17 @@ abstract class RowKindMapper<T> extends FieldMapper<T> {
         return operation == Operation.UPDATE || (operation == Operation.UPSERT && mayBePartial());
     }
 
-    /** Backpressure can part an update's two rows for any time. Only an aligned barrier or the end shows that no second row is to come. */
+    /**
+     * Makes held deletes wait until no second row of an update can follow. Backpressure can separate an update's two
+     * rows for any length of time, so only an aligned barrier or the end of the input proves that.
+     */
     final void keepUpdatesWhole(DataStream<T> input) {
         CheckpointConfig checkpoints = input.getExecutionEnvironment().getCheckpointConfig();
         List<Transformation<?>> steps = input.getTransformation().getTransitivePredecessors();
         release = releaseAfter(steps, checkpoints);
         deletesMayStartUpdates = deletesMayStartUpdates(steps);
-        // Flink 1.20.0 cannot align single shuffles, so it is asked only if some would be unaligned.
+        // Flink 1.20.0 cannot force alignment on individual shuffles, so this is asked
+        // only if checkpoints may be unaligned.
         if (checkpoints.isUnalignedCheckpointsEnabled()) {
             Streams.alignCheckpointsUpTo(input);
         }
@@ -96,7 +103,7 @@ abstract class RowKindMapper<T> extends FieldMapper<T> {
                 || step.getInputs().stream().anyMatch(input -> input.getParallelism() != step.getParallelism());
     }
 
-    /** Names the sink's version column, if it has one, so that an older row does not call off a delete. */
+    /** Names the sink's version column, if it has one, so that an older row does not cancel a delete. */
     final void orderBy(@Nullable String column) {
         versionColumn = column == null ? -1 : schema.indexOf(column);
     }
@@ -112,7 +119,7 @@ abstract class RowKindMapper<T> extends FieldMapper<T> {
         if (kind == RowKind.INSERT || kind == RowKind.UPDATE_AFTER) {
             add(input, kind, builder, out);
         } else if (kind == RowKind.DELETE || operation != Operation.UPDATE) {
-            // A sink that only updates passes over an UPDATE_BEFORE, since it could not create the row under a new key.
+            // An update-only sink skips an UPDATE_BEFORE, since it could not create the row under a new key.
             retract(retractedRow(input, builder), kind, out);
         }
         held.releaseDue(false, out);
@@ -135,7 +142,7 @@ abstract class RowKindMapper<T> extends FieldMapper<T> {
         Held before = held.find(added);
         if (before != null && !outdates(before, added)) {
             held.remove(before);
-            // A new row takes new values in immutable columns too.
+            // The delete is still sent before an INSERT, so that the new row gets new values in immutable columns too.
             if (kind == RowKind.INSERT && release == Release.SOON) {
                 out.collect(before.delete());
             }
@@ -166,7 +173,10 @@ abstract class RowKindMapper<T> extends FieldMapper<T> {
                 && ((Comparable<Object>) version).compareTo(requireNonNull(later.get(versionColumn))) > 0;
     }
 
-    /** A bad value in another column is no reason to keep a deleted row. */
+    /**
+     * Returns the row to delete, or just its key and version if another column has a bad value, which must not stop the
+     * delete.
+     */
     private PackedRow retractedRow(T input, RowBuilder builder) {
         try {
             return toRow(input, builder);

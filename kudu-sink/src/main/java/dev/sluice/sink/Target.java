@@ -40,7 +40,9 @@ final class Target {
     private final int[] immutable;
     private final int version;
     private final long maxCellBytes;
-    /** The latest few, found by identity because comparing schemas is slow. A race only makes one twice. */
+    /**
+     * The most recent bindings, looked up by identity because comparing schemas is slow. A race only builds one twice.
+     */
     private volatile List<Binding> bindings = List.of();
 
     Target(TableHandle handle, WriterSettings settings) {

@@ -12,13 +12,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The newest known shape of each table that one writer has met, and the client through which it writes.
+ * The latest known definition of each table that one writer has met, and the client through which it writes.
  *
- * <p>The client is the writer's own, so that it can be cut off. Only one thread uses it at a time: the background thread while a
- * batch is in flight, and otherwise the task thread. {@link #known} and {@link #wasJustRechecked} need no client.
+ * <p>The client is the writer's own, so that it can be cut off. Only one thread uses it at a time: the background
+ * thread while a batch is in flight, and otherwise the task thread. {@link #known} and {@link #wasJustRechecked} need
+ * no client.
  */
 final class Targets implements AutoCloseable {
-    /** How long writes may go to a table without a look at what has its name now. */
+    /** How long writes may use a table's handle before its name is resolved again. */
     private static final Duration MAX_HANDLE_AGE = Duration.ofSeconds(5);
 
     /** How long a run of bad rows may last before their table is opened again. */
@@ -55,7 +56,10 @@ final class Targets implements AutoCloseable {
         return reopen(table, backoff("open", table));
     }
 
-    /** Returns the table that has the name now, and throws if that is not where the latest changes went. */
+    /**
+     * Opens the table that has this name now, and throws if the changes since the last checkpoint went to a different
+     * table.
+     */
     Target reopen(String table, Backoff backoff) throws IOException, InterruptedException {
         TableHandle handle = tables.retrying(backoff, client -> client.reopen(table));
         if (!writtenIds.getOrDefault(table, handle.id()).equals(handle.id())) {
@@ -84,7 +88,10 @@ final class Targets implements AutoCloseable {
         writtenIds.put(table, target.handle().id());
     }
 
-    /** Throws unless each table that has taken changes still has its name. Requests go by id, which a rename or soft delete keeps. */
+    /**
+     * Throws unless each table that has taken changes still has its name. Requests address a table by id, so they still
+     * succeed after a rename or a soft delete.
+     */
     void confirmWrittenTables() throws IOException, InterruptedException {
         for (String table : writtenIds.keySet()) {
             reopen(table);
@@ -92,7 +99,7 @@ final class Targets implements AutoCloseable {
         writtenIds.clear();
     }
 
-    /** Returns once nothing that the present client holds can be sent any more. */
+    /** Retires the current client, and returns once none of its requests can be sent any more. */
     void replaceClient() {
         try (Tables.Lease client = tables.lease()) {
             client.retire();

@@ -26,8 +26,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Sends writes to one table once, and records Kudu's answer in each.
  *
- * <p>The writes have distinct keys, so their order is free. They go in chunks, of which one is encoded while the one before
- * is at the server. That keeps both sides busy, and bounds the client's objects, which are many times a row's size.
+ * <p>The writes have distinct keys, so their order is free. They are sent in chunks, and each chunk is encoded while
+ * the previous one is at the server. That keeps both sides busy, and bounds the client's objects, which are many times
+ * a row's size.
  */
 final class WriteAttempt {
     /** A server takes a request of up to 50 MiB, and the client never splits one. Two chunks may be in flight. */
@@ -41,13 +42,16 @@ final class WriteAttempt {
     private final boolean rangesAreFresh;
     private final FreezeGuard freezeGuard;
 
-    /** Why some write's outcome is unknown, if it is. */
-    private @Nullable String doubt;
+    /** The error that left some write's outcome unknown, or null if there has been none. */
+    private @Nullable String unknownOutcomeReason;
 
     private @Nullable Status lastStatus;
     private String lastReason = "";
 
-    /** {@code rangesAreFresh} says that the table was opened after the last of the changes had arrived. */
+    /**
+     * Creates an attempt. {@code rangesAreFresh} says that the table was opened after the last of the changes had
+     * arrived.
+     */
     WriteAttempt(Target target, boolean rangesAreFresh, FreezeGuard freezeGuard) {
         this.target = target;
         this.rangesAreFresh = rangesAreFresh;
@@ -59,7 +63,7 @@ final class WriteAttempt {
         Queue<Chunk> inFlight = new ArrayDeque<>();
         Queue<KeyWrite> unsent = new ArrayDeque<>(writes);
         long cost = budget.forFirstChunk();
-        while (doubt == null && !(unsent.isEmpty() && inFlight.isEmpty())) {
+        while (unknownOutcomeReason == null && !(unsent.isEmpty() && inFlight.isEmpty())) {
             if (!unsent.isEmpty() && inFlight.size() < 2) {
                 inFlight.add(send(unsent, cost));
             } else {
@@ -67,9 +71,10 @@ final class WriteAttempt {
             }
             cost = budget.forNextChunk();
         }
-        inFlight.forEach(chunk -> chunk.sent().forEach(sent -> sent.write().fail(requireNonNull(doubt))));
-        unsent.forEach(write -> write.fail(requireNonNull(doubt)));
-        return doubt == null;
+        inFlight.forEach(
+                chunk -> chunk.sent().forEach(sent -> sent.write().fail(requireNonNull(unknownOutcomeReason))));
+        unsent.forEach(write -> write.fail(requireNonNull(unknownOutcomeReason)));
+        return unknownOutcomeReason == null;
     }
 
     private Chunk send(Queue<KeyWrite> unsent, long maxCost) throws KuduException, InterruptedException {
@@ -86,7 +91,7 @@ final class WriteAttempt {
             cost += ChunkBudget.costOf(write);
             for (Change change : write.begin()) {
                 try {
-                    // Binding again is cheap, and follows an ALTER TABLE since the change arrived.
+                    // Binding again is cheap, and picks up any ALTER TABLE that happened after the change arrived.
                     var operation = target.toOperation(target.bind(change));
                     if (operation != null) {
                         operations.add(operation);
@@ -119,12 +124,15 @@ final class WriteAttempt {
                 chunk.sent().size());
         for (int i = 0; i < responses.size(); i++) {
             if (responses.get(i).hasRowError()) {
-                judge(chunk.sent().get(i), responses.get(i).getRowError());
+                handleError(chunk.sent().get(i), responses.get(i).getRowError());
             }
         }
     }
 
-    /** All rows of a failed request share one status, whose text can run to pages. */
+    /**
+     * Returns a status's text without its trace. The last one is cached, because all rows of a failed request share one
+     * status, whose text can run to pages.
+     */
     @SuppressWarnings("ReferenceEquality")
     private String reasonOf(Status status) {
         if (status != lastStatus) {
@@ -135,22 +143,24 @@ final class WriteAttempt {
     }
 
     /**
-     * The client adds the table's name when it has looked up one row's key. Without the name, it has looked up the first key of a
-     * tablet that was dropped, and the rows may lie in a narrower range that took its place.
+     * Returns whether the status says that no range partition covers the row. The client adds the table's name only
+     * when it has looked up that row's own key. Without the name, it has looked up the first key of a dropped tablet,
+     * and the row may lie in a narrower range that replaced it.
      */
     private boolean isForNoRange(Status status) {
         return status.isNotFound() && status.toString().endsWith("does not exist in table: " + target.name());
     }
 
-    private void judge(Sent sent, RowError error) throws IOException {
+    private void handleError(Sent sent, RowError error) throws IOException {
         Status status = error.getErrorStatus();
         String reason = reasonOf(status);
-        // Only a server's verdict on one row names the server. The same statuses without it concern the whole request.
-        boolean verdict = error.getTsUUID() != null;
-        if (verdict && status.isInvalidArgument()) {
+        // An error names a tablet server only if it is that server's answer for this one row. Without a server, the
+        // same statuses concern the whole request.
+        boolean isAboutThisRow = error.getTsUUID() != null;
+        if (isAboutThisRow && status.isInvalidArgument()) {
             sent.write().refuse(sent.change(), "Kudu refused the row: " + status + "; correct the value");
         } else if (rangesAreFresh && isForNoRange(status)) {
-            // The row is absent, which is all the same to an update or a delete.
+            // With no range for it the row cannot exist, so an update or a delete has nothing to do.
             if (sent.change().operation() == Operation.UPSERT || sent.change().operation() == Operation.INSERT) {
                 sent.write()
                         .refuse(
@@ -163,9 +173,10 @@ final class WriteAttempt {
                     .formatted(target.name(), reason));
         } else {
             sent.write().fail(reason);
-            // Those three say that the handle is out of date. After any other error the rows may have been written.
-            if (!verdict && !status.isInvalidArgument() && !status.isNotFound()) {
-                doubt = reason;
+            // An error about this row alone, InvalidArgument or NotFound means that the handle is out of date. After
+            // any other error the rows may have been written.
+            if (!isAboutThisRow && !status.isInvalidArgument() && !status.isNotFound()) {
+                unknownOutcomeReason = reason;
             }
         }
     }
