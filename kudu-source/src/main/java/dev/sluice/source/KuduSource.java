@@ -26,8 +26,9 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.kudu.client.ReplicaSelection;
 
 /**
- * A bounded scan of a Kudu table, in parallel by tablet. It reads one consistent snapshot, taken when the job first starts,
- * and emits each row exactly once through any restore, for as long as Kudu keeps the table's history (7 days by default). A restore finishes the scan that was begun, even if the job now names another table or filter.
+ * A bounded scan of a Kudu table, in parallel by tablet. It reads one consistent snapshot, taken when the job first
+ * starts, and emits each row exactly once through any restore, for as long as Kudu keeps the table's history (7 days by
+ * default). A restore finishes the scan that was begun, even if the job now names another table or filter.
  */
 @PublicEvolving
 public final class KuduSource<T> implements Source<T, TabletSplit, List<TabletSplit>>, ResultTypeQueryable<T> {
@@ -138,7 +139,10 @@ public final class KuduSource<T> implements Source<T, TabletSplit, List<TabletSp
             return this;
         }
 
-        /** Lets Kudu return each tablet's rows unsorted, which is faster. A checkpoint cannot say how far such a scan has come, so a job that takes one fails. */
+        /**
+         * Lets Kudu return each tablet's rows unsorted, which is faster. A checkpoint cannot say how far such a scan
+         * has come, so a job that takes one fails.
+         */
         public Builder forBatchMode() {
             resumable = false;
             return this;

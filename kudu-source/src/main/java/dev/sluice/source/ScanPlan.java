@@ -40,10 +40,11 @@ record ScanPlan(
 
     private List<TabletSplit> splits(Tables.Lease client) throws IOException, InterruptedException {
         OptionalLong timestamp = Scans.currentTimestamp(client.reopen(columns.table()), columns);
-        // Opened again, so that the client knows each range that was added before that timestamp.
+        // The table is opened again, so that the client knows each range that was added before that timestamp.
         TableHandle table = client.reopen(columns.table());
         table.checkStillHas(columns);
-        // Checkpoints hold the tokens, and the metadata would put stale addresses and a credential there.
+        // Metadata is left out of the tokens, because checkpoints hold them and would then
+        // hold stale addresses and a credential.
         KuduScanToken.KuduScanTokenBuilder scan = query().applyTo(
                         client.connection().client().newScanTokenBuilder(table.table()), table)
                 .includeTableMetadata(false)

@@ -14,22 +14,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands a scan's tablets to the readers that ask. */
 final class TabletEnumerator implements SplitEnumerator<TabletSplit, List<TabletSplit>> {
-    private static final int MOST_AT_ONCE = 4;
+    private static final int MAX_SPLITS_PER_REQUEST = 4;
 
     private final SplitEnumeratorContext<TabletSplit> context;
-    private final Callable<List<TabletSplit>> first;
+    private final Callable<List<TabletSplit>> initialSplits;
     private final Deque<TabletSplit> unassigned = new ArrayDeque<>();
 
-    TabletEnumerator(SplitEnumeratorContext<TabletSplit> context, Callable<List<TabletSplit>> first) {
+    TabletEnumerator(SplitEnumeratorContext<TabletSplit> context, Callable<List<TabletSplit>> initialSplits) {
         this.context = context;
-        this.first = first;
+        this.initialSplits = initialSplits;
     }
 
-    /** Blocks the coordinator's own thread, so no checkpoint can find the scan unplanned. */
+    /** Plans the scan. It blocks the coordinator's thread, so that no checkpoint is taken before the splits exist. */
     @Override
     public void start() {
         try {
-            unassigned.addAll(first.call());
+            unassigned.addAll(initialSplits.call());
         } catch (Exception e) {
             throw new IllegalStateException("Could not plan the scan: " + e.getMessage(), e);
         }
@@ -44,8 +44,8 @@ final class TabletEnumerator implements SplitEnumerator<TabletSplit, List<Tablet
             context.signalNoMoreSplits(subtask);
             return;
         }
-        // No more than its share, so that the readers that ask later have work too.
-        int count = Ints.constrainToRange(unassigned.size() / context.currentParallelism(), 1, MOST_AT_ONCE);
+        // A reader gets no more than its share, so that the readers that ask later have work too.
+        int count = Ints.constrainToRange(unassigned.size() / context.currentParallelism(), 1, MAX_SPLITS_PER_REQUEST);
         context.assignSplits(new SplitsAssignment<>(
                 Map.of(subtask, Stream.generate(unassigned::remove).limit(count).toList())));
     }

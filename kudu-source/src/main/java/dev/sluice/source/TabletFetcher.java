@@ -47,7 +47,7 @@ final class TabletFetcher implements SplitReader<RowResult, TabletSplit> {
         return new Batch(tablet.splitId(), RowResultIterator.empty(), false);
     }
 
-    /** Returns whether the scan is still wanted. */
+    /** Records which thread is fetching, if any, and returns false if the fetcher has been cancelled. */
     private synchronized boolean setFetching(@Nullable Thread thread) {
         fetching = thread;
         return !cancelled;

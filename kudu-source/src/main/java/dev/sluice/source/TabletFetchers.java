@@ -11,7 +11,7 @@ import org.apache.kudu.client.RowResult;
 final class TabletFetchers extends SplitFetcherManager<RowResult, TabletSplit> {
     private final Tables tables;
 
-    /** It takes over the tables, whose client its fetchers share. */
+    /** Takes ownership of {@code tables}, whose client the fetchers share, and closes it at the end. */
     TabletFetchers(Tables tables, ScanPlan plan, Configuration settings) {
         super(() -> new TabletFetcher(tables, plan), settings);
         this.tables = tables;

@@ -19,7 +19,10 @@ final class TabletReader<T> extends SourceReaderBase<RowResult, T, TabletSplit, 
         private final TabletSplit split;
         private long emitted;
 
-        /** Made for each split, since a restored one may fetch other columns than this job would. */
+        /**
+         * The {@link RowQuery#recheck} test. It is made for each split, since a restored one may fetch other columns
+         * than this job would.
+         */
         private @Nullable Predicate<RowResult> passes;
 
         Progress(TabletSplit split) {
@@ -76,7 +79,7 @@ final class TabletReader<T> extends SourceReaderBase<RowResult, T, TabletSplit, 
 
     @Override
     protected TabletSplit toSplitType(String id, Progress progress) {
-        // A restore would skip that many rows of another order, and so lose some and repeat others.
+        // A restore would skip the emitted number of rows in a different order, and so lose some and repeat others.
         if (!resumable) {
             throw new SuppressRestartsException(
                     new IllegalStateException(

@@ -27,7 +27,7 @@ import org.apache.kudu.client.RowResultIterator;
 import org.apache.kudu.client.Status;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one split, and after a failed request takes it up again on a new client. One thread uses it. */
+/** Reads one split, and after a failed request resumes it on a new client. One thread uses it. */
 final class TabletScan implements AutoCloseable {
     private static final int KEEP_ALIVE_MILLIS = 15_000;
     private static final long LONGEST_TIMEOUT_MILLIS = Duration.ofHours(1).toMillis();
@@ -39,13 +39,13 @@ final class TabletScan implements AutoCloseable {
     private @Nullable KuduScanner scanner;
     private long timeoutMillis;
 
-    /** The rows that the job has had, before a restore too. */
-    private long delivered;
+    /** How many rows have been handed to the job, including those before a restore. */
+    private long deliveredRows;
 
-    /** The rows that the present scanner has returned. It starts from the tablet's first. */
-    private long scanned;
+    /** How many rows the current scanner has returned. Each new scanner starts at the tablet's first row. */
+    private long scannedRows;
 
-    /** Runs from the first failure since the server last answered. */
+    /** The backoff of the current outage, which began at the first failure since the server last answered. */
     private @Nullable Backoff outage;
 
     private boolean timedOut;
@@ -55,7 +55,7 @@ final class TabletScan implements AutoCloseable {
         this.plan = plan;
         this.split = split;
         timeoutMillis = plan.kudu().timeout().toMillis();
-        delivered = split.emitted();
+        deliveredRows = split.emitted();
     }
 
     String splitId() {
@@ -83,8 +83,9 @@ final class TabletScan implements AutoCloseable {
 
     private KuduScanner open() throws IOException {
         client = tables.lease();
-        // Kudu answers an ordered scan only when it has found a row that passes the filters, which can take a whole
-        // tablet. That looks the same as a server that hangs, until the server answers a request for no rows.
+        // Kudu answers an ordered scan only when it has found a row that passes the filters, which can take a
+        // whole tablet. That looks like a hung server, so after a timeout a request for no rows probes it. If
+        // it answers, the timeout is doubled.
         if (timedOut && timeoutMillis < LONGEST_TIMEOUT_MILLIS) {
             KuduScanner probe =
                     builder().setFaultTolerant(false).batchSizeBytes(0).build();
@@ -104,7 +105,7 @@ final class TabletScan implements AutoCloseable {
         opened.setRowDataFormat(AsyncKuduScanner.RowDataFormat.COLUMNAR);
         opened.setReuseRowResult(true);
         opened.startKeepAlivePeriodically(KEEP_ALIVE_MILLIS);
-        scanned = 0;
+        scannedRows = 0;
         return opened;
     }
 
@@ -116,7 +117,8 @@ final class TabletScan implements AutoCloseable {
 
     private RowResultIterator fetch(KuduScanner from) throws IOException {
         RowResultIterator rows = requireNonNullElse(from.nextRows(), RowResultIterator.empty());
-        // A token holds only keys, so the client reads whatever has them now, or passes over them if nothing does.
+        // A token holds only a key range.
+        // The client reads whichever tablet covers it now, and silently skips it if none does.
         RemoteTablet tablet = from.currentTablet();
         if (tablet == null
                 || !(split.tabletId().isEmpty() || split.tabletId().equals(Scans.idOf(new LocatedTablet(tablet))))) {
@@ -124,10 +126,10 @@ final class TabletScan implements AutoCloseable {
                     "A range of table '%s' was dropped before the scan had read it, so its snapshot is gone; start the job without its state"
                             .formatted(plan.columns().table())));
         }
-        Iterators.advance(rows, Ints.saturatedCast(delivered - scanned));
-        scanned += rows.getNumRows();
-        if (scanned > delivered) {
-            delivered = scanned;
+        Iterators.advance(rows, Ints.saturatedCast(deliveredRows - scannedRows));
+        scannedRows += rows.getNumRows();
+        if (scannedRows > deliveredRows) {
+            deliveredRows = scannedRows;
             outage = null;
         }
         return rows;
@@ -135,9 +137,9 @@ final class TabletScan implements AutoCloseable {
 
     private void prepareRetry(KuduException failure) throws IOException, InterruptedException {
         Status status = failure.getStatus();
-        // Without key order, nothing says which rows the job has had. Flink runs a batch job's task again from its
-        // start.
-        if (status.isInvalidArgument() || (!plan.resumable() && delivered > 0)) {
+        // An unordered scan cannot resume, since nothing says which rows were delivered.
+        // Flink reruns a batch task from its start.
+        if (status.isInvalidArgument() || (!plan.resumable() && deliveredRows > 0)) {
             throw new IOException(
                     "Could not scan table '%s': %s. Check that Kudu is healthy; if the scan is older than the table's history, start the job without its state"
                             .formatted(plan.columns().table(), KuduErrors.withoutTrace(status.toString())),
