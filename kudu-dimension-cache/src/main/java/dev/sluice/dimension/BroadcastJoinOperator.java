@@ -29,12 +29,14 @@ import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The join of a broadcast dimension. Its state is one immutable snapshot, so a checkpoint copies nothing on the task thread.
+ * The join of a broadcast dimension. Its state is one immutable snapshot, so a checkpoint copies nothing on the task
+ * thread.
  *
- * <p>Until it has a snapshot it reads only the broadcast input, which leaves events and watermarks upstream under backpressure.
- * Flink refuses such operators in a job that checkpoints, because a barrier on the input being read would block it while the
- * other input's barrier is never reached. That cannot happen here: {@link SnapshotReader} lets no barrier go ahead of the first
- * snapshot, and neither input can carry unaligned ones. So {@link Factory} does not show Flink the operator's class.
+ * <p>Until it has a snapshot it reads only the broadcast input, which leaves events and watermarks upstream under
+ * backpressure. Flink refuses such operators in a job that checkpoints, because a barrier on the input being read would
+ * block it while the other input's barrier is never reached. That cannot happen here: {@link SnapshotReader} lets no
+ * barrier go ahead of the first snapshot, and neither input can carry unaligned ones. So {@link Factory} does not show
+ * Flink the operator's class.
  */
 final class BroadcastJoinOperator<E, D, O> extends JoinOperator<E, D, O>
         implements TwoInputStreamOperator<E, byte[], O>, InputSelectable {
@@ -61,7 +63,8 @@ final class BroadcastJoinOperator<E, D, O> extends JoinOperator<E, D, O>
                         PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO)
                 .forceNonParallel()
                 .uid(uid + "-reader");
-        // After a shuffle or union, one more step makes the edge a forward one, whose barriers are always aligned.
+        // After a shuffle or union, an extra operator makes the join's input a forward
+        // edge, whose barriers are always aligned.
         DataStream<E> forwarded = events.getTransformation() instanceof PhysicalTransformation
                 ? events
                 : Streams.chain(events, "Forward", events.getType(), new StreamMap<E, E>(event -> event))
@@ -103,8 +106,9 @@ final class BroadcastJoinOperator<E, D, O> extends JoinOperator<E, D, O>
     }
 
     /**
-     * With two inputs, Flink announces idleness straight to the output, where it would overtake events that wait for Kudu. It is a
-     * proxy because the interface has other methods in each Flink line.
+     * Wraps the output so that waiting events are emitted before an idle status. With two inputs, Flink sends that
+     * status straight to the output, where it would overtake events that wait for Kudu. A proxy is used because the
+     * interface's methods differ between Flink versions.
      */
     @SuppressWarnings("unchecked")
     private Output<StreamRecord<O>> holdingIdlenessBack(Output<StreamRecord<O>> target) {
@@ -144,7 +148,7 @@ final class BroadcastJoinOperator<E, D, O> extends JoinOperator<E, D, O>
         use(snapshot);
     }
 
-    /** Event time is the events' alone. */
+    /** Passes on the events' watermark. The broadcast input does not affect event time. */
     @Override
     public void processWatermark1(Watermark watermark) throws Exception {
         processWatermark(watermark);
@@ -153,7 +157,10 @@ final class BroadcastJoinOperator<E, D, O> extends JoinOperator<E, D, O>
     @Override
     public void processWatermark2(Watermark watermark) {}
 
-    /** The reader normally fails first, and knows the cause. This covers a restored snapshot, and a reader that hangs. */
+    /**
+     * Fails the job if the snapshot is absent or too old. The {@link SnapshotReader} normally fails first and knows the
+     * cause; this check covers a restored snapshot and a reader that hangs.
+     */
     @Override
     void check() {
         Definition definition = plan.definition();

@@ -37,11 +37,11 @@ record Definition(
             Duration interval,
             Duration maxAge,
             Duration firstLoadTimeout,
-            double leastFraction,
+            double minRowFraction,
             Duration fullReloadInterval)
             implements Serializable {}
 
-    /** Without a column, it means diff scans. */
+    /** How to refresh incrementally: by an update-time column, or by diff scans if the column is null. */
     record Incremental(@Nullable String updateTimeColumn, Duration lag) implements Serializable {}
 
     record ReadThroughCache(long maxKeys, Duration remember) implements Serializable {}
@@ -54,7 +54,10 @@ record Definition(
         return "Join " + table();
     }
 
-    /** Returns the layout of the held rows, and refuses a table that lacks a column or does not fit a filter or the update time. */
+    /**
+     * Returns the layout of the held rows, and refuses a table that lacks a column or does not fit a filter or the
+     * update time.
+     */
     Layout layoutIn(TableSchema whole) {
         Layout layout = selection.layoutIn(whole);
         selection.filters().forEach(filter -> filter.toTest(whole));

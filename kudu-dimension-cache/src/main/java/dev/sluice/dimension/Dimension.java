@@ -23,8 +23,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The joins of a {@link KuduDimension}, with its rows as {@code D}.
  *
- * <p>A key selector returns one value, or for several key columns a {@code List}, {@code Tuple}, {@code Row} or {@link PackedRow} of values in
- * their order. A key with a null in it matches nothing. An event that matches several rows is joined to each, in no set order.
+ * <p>A key selector returns one value, or for several key columns a {@code List}, {@code Tuple}, {@code Row} or
+ * {@link PackedRow} of values in their order. A key with a null in it matches nothing. An event that matches several
+ * rows is joined to each, in no set order.
  */
 @PublicEvolving
 public sealed class Dimension<D> implements Serializable permits KuduDimension {
@@ -133,8 +134,8 @@ public sealed class Dimension<D> implements Serializable permits KuduDimension {
         SingleOutputStreamOperator<O> joined = Streams.shuffleByHash(
                         events, new KeyHasher<>(requireNonNull(layout), plan.key()))
                 .transform(definition.operatorName(), type, new LoadingJoinOperator<>(plan, layout));
-        // Left to choose the parallelism, a batch job would share out the keys by volume, and not as the subtasks load
-        // them.
+        // The parallelism is set explicitly. A batch job that chose it would assign keys to subtasks by data volume,
+        // which would not match the keys that each subtask loads.
         return joined.getParallelism() > 0 ? joined.setParallelism(joined.getParallelism()) : joined;
     }
 }

@@ -6,9 +6,9 @@ import org.apache.flink.api.common.functions.AbstractRichFunction;
 import org.apache.flink.util.Collector;
 
 /**
- * The base class for a join of your own, from events {@code E} and rows {@code D} to results {@code O}. It is a hook, and has the
- * contract that {@link HookContext} describes. Its methods run in the events' order. What it has emitted for an event stays emitted if
- * it then refuses that event. It is also a rich function, without keyed state.
+ * The base class for a join of your own, from events {@code E} and rows {@code D} to results {@code O}. It is a hook,
+ * and has the contract that {@link HookContext} describes. Its methods run in the events' order. What it has emitted
+ * for an event stays emitted if it then refuses that event. It is also a rich function, without keyed state.
  */
 @PublicEvolving
 public abstract class DimensionJoin<E, D, O> extends AbstractRichFunction {

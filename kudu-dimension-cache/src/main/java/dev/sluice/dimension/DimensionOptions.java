@@ -8,7 +8,10 @@ import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.MemorySize;
 
-/** The options that {@link KuduDimensionBuilder#configure} reads. For a job with several dimensions, give each its own names with {@link dev.sluice.core.options.RenamedOptions}. */
+/**
+ * The options that {@link KuduDimensionBuilder#configure} reads. For a job with several dimensions, give each its own
+ * names with {@link dev.sluice.core.options.RenamedOptions}.
+ */
 @PublicEvolving
 public final class DimensionOptions {
     public static final ConfigOption<String> COLUMNS = key("dimension.columns")

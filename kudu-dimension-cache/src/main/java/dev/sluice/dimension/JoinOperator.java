@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Joins events to whichever snapshot its subclass supplies.
  *
- * <p>While Kudu is asked for a key, that event and everything after it, watermarks too, wait in a bounded queue. The queue is
- * emptied before each checkpoint, so it needs no state.
+ * <p>While Kudu is asked for a key, that event and everything after it, watermarks too, wait in a bounded queue. The
+ * queue is emptied before each checkpoint, so it needs no state.
  */
 abstract class JoinOperator<E, D, O> extends AbstractUdfStreamOperator<O, DimensionJoin<E, D, O>> {
     private static final long serialVersionUID = 1L;
@@ -41,7 +41,7 @@ abstract class JoinOperator<E, D, O> extends AbstractUdfStreamOperator<O, Dimens
     private static final long POLL_MILLIS = 2;
     private static final int MAX_WAITING = 4096;
 
-    /** Something to emit in its turn, once the answer is there. */
+    /** An event or watermark that is emitted in order, once its answer from Kudu has arrived. */
     private record Waiting(Future<List<PackedRow>> answer, ThrowingConsumer<List<PackedRow>, Exception> emit) {}
 
     final JoinPlan<E, D, O> plan;
@@ -100,7 +100,7 @@ abstract class JoinOperator<E, D, O> extends AbstractUdfStreamOperator<O, Dimens
             lookup = new Lookup<>(snapshot, plan.rowType(), dimensionMetrics);
         } else if (snapshot != lookup.snapshot()) {
             if (!snapshot.layout().equals(lookup.snapshot().layout())) {
-                // Rows that wait have the old layout.
+                // The rows of waiting events have the old layout, so they are emitted first.
                 ThrowingRunnable.unchecked(this::finishWaiting).run();
             }
             lookup.use(snapshot);
@@ -128,18 +128,18 @@ abstract class JoinOperator<E, D, O> extends AbstractUdfStreamOperator<O, Dimens
             emit(element, rows);
         } else {
             StreamRecord<E> kept = element.copy(copier == null ? element.getValue() : copier.copy(element.getValue()));
-            inTurn(asked != null ? asked : Futures.immediateFuture(rows), found -> emit(kept, found));
+            emitInOrder(asked != null ? asked : Futures.immediateFuture(rows), found -> emit(kept, found));
         }
     }
 
     @Override
     public final void processWatermark(Watermark watermark) throws Exception {
-        inTurn(Futures.immediateFuture(List.of()), none -> super.processWatermark(watermark));
+        emitInOrder(Futures.immediateFuture(List.of()), none -> super.processWatermark(watermark));
     }
 
     @Override
     public final void processWatermarkStatus(WatermarkStatus status) throws Exception {
-        inTurn(Futures.immediateFuture(List.of()), none -> super.processWatermarkStatus(status));
+        emitInOrder(Futures.immediateFuture(List.of()), none -> super.processWatermarkStatus(status));
     }
 
     @Override
@@ -158,13 +158,13 @@ abstract class JoinOperator<E, D, O> extends AbstractUdfStreamOperator<O, Dimens
         requireNonNull(deadLetters).flush();
     }
 
-    private void inTurn(Future<List<PackedRow>> answer, ThrowingConsumer<List<PackedRow>, Exception> emit)
+    private void emitInOrder(Future<List<PackedRow>> answer, ThrowingConsumer<List<PackedRow>, Exception> emit)
             throws Exception {
         waiting.add(new Waiting(answer, emit));
         emitDownTo(MAX_WAITING);
     }
 
-    /** Emits all that is ready, and waits for more until at most this many are left. */
+    /** Emits everything that is ready, and blocks until at most {@code left} entries still wait. */
     @SuppressWarnings("FutureReturnValueIgnored")
     private void emitDownTo(int left) throws Exception {
         while (!waiting.isEmpty()

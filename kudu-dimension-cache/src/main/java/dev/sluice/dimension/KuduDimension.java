@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A Kudu table that is held in memory and refreshed on a timer, for streams to join.
  *
- * <p>No event is joined before the first complete load, and none is lost, reordered or made late by the wait. Each event
- * sees one snapshot, consistent at one Kudu timestamp. A failed refresh keeps the last good snapshot, and fails the job once
- * that is older than the maximum age.
+ * <p>No event is joined before the first complete load, and none is lost, reordered or made late by the wait. Each
+ * event sees one snapshot, consistent at one Kudu timestamp. A failed refresh keeps the last good snapshot, and fails
+ * the job once that is older than the maximum age.
  */
 @PublicEvolving
 public final class KuduDimension extends Dimension<PackedRow> {

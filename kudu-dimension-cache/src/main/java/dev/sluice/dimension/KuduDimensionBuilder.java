@@ -27,7 +27,7 @@ public final class KuduDimensionBuilder {
     private static final Duration LEAST_DEFAULT_MAX_AGE = Duration.ofHours(1);
     private static final Duration BROADCAST_CHECK_TIMEOUT = Duration.ofSeconds(10);
     private static final int INTERVALS_IN_DEFAULT_MAX_AGE = 6;
-    /** Any longer time is never reached, and would overflow in nanoseconds. */
+    /** The cap on every duration. A longer one would never be reached, and would overflow in nanoseconds. */
     private static final Duration FOREVER = Duration.ofDays(100 * 365);
 
     private final KuduCluster kudu;
@@ -39,7 +39,7 @@ public final class KuduDimensionBuilder {
     private Duration interval = DimensionOptions.REFRESH_INTERVAL.defaultValue();
     private @Nullable Duration maxAge;
     private Duration firstLoadTimeout = DimensionOptions.FIRST_LOAD_TIMEOUT.defaultValue();
-    private double leastFraction;
+    private double minRowFraction;
     private Definition.@Nullable Incremental incremental;
     private Duration fullReloadInterval = DimensionOptions.FULL_RELOAD_INTERVAL.defaultValue();
     private long maxBytes;
@@ -82,7 +82,9 @@ public final class KuduDimensionBuilder {
         return this;
     }
 
-    /** Loads only these columns, which come first in each row, and those that keys and filters need. The default is all. */
+    /**
+     * Loads only these columns, which come first in each row, and those that keys and filters need. The default is all.
+     */
     public KuduDimensionBuilder columns(String... names) {
         columns = List.of(names);
         return this;
@@ -101,29 +103,35 @@ public final class KuduDimensionBuilder {
 
     /** Sets the time from the start of one refresh to the start of the next. The default is 10 minutes. */
     public KuduDimensionBuilder refreshEvery(Duration time) {
-        interval = bounded("refreshEvery", time);
+        interval = checkedAndCapped("refreshEvery", time);
         return this;
     }
 
-    /** Fails the job when refreshes have failed until the snapshot is this old. The default is six intervals, and at least an hour. */
+    /**
+     * Fails the job when refreshes have failed until the snapshot is this old. The default is six intervals, and at
+     * least an hour.
+     */
     public KuduDimensionBuilder maxAge(Duration age) {
-        maxAge = bounded("maxAge", age);
+        maxAge = checkedAndCapped("maxAge", age);
         return this;
     }
 
     /** Fails the job when the first load takes longer. The default is 5 minutes. */
     public KuduDimensionBuilder firstLoadTimeout(Duration timeout) {
-        firstLoadTimeout = bounded("firstLoadTimeout", timeout);
+        firstLoadTimeout = checkedAndCapped("firstLoadTimeout", timeout);
         return this;
     }
 
-    /** Counts a refresh as failed if it leaves less than this fraction of the rows, as it would during a truncate and reload. */
+    /**
+     * Counts a refresh as failed if it leaves less than this fraction of the rows, as it would during a truncate and
+     * reload.
+     */
     public KuduDimensionBuilder holdBackShrinkBelow(double fraction) {
         checkArgument(
                 fraction > 0 && fraction <= 1,
                 "holdBackShrinkBelow is %s; give a fraction above 0 and up to 1, such as 0.5",
                 fraction);
-        leastFraction = fraction;
+        minRowFraction = fraction;
         return this;
     }
 
@@ -134,35 +142,46 @@ public final class KuduDimensionBuilder {
     }
 
     /**
-     * Refreshes by reading the rows whose timestamp in this column is recent. A delete, which is noticed by counting, causes a full load.
+     * Refreshes by reading the rows whose timestamp in this column is recent. A delete, which is noticed by counting,
+     * causes a full load.
      *
      * @param lag how far a row's timestamp may be behind the moment at which the row reaches Kudu
      */
     public KuduDimensionBuilder incrementalByUpdateTime(String column, Duration lag) {
-        incremental = new Definition.Incremental(column, bounded("The update time's lag", lag));
+        incremental = new Definition.Incremental(column, checkedAndCapped("The update time's lag", lag));
         return this;
     }
 
     /** Makes an incremental refresh a full one at this interval. The default is 24 hours. */
     public KuduDimensionBuilder fullReloadEvery(Duration time) {
-        fullReloadInterval = bounded("fullReloadEvery", time);
+        fullReloadInterval = checkedAndCapped("fullReloadEvery", time);
         return this;
     }
 
-    /** Limits the heap of one copy. By default, all copies of all dimensions in a JVM may together take half of its heap. */
+    /**
+     * Limits the heap of one copy. By default, all copies of all dimensions in a JVM may together take half of its
+     * heap.
+     */
     public KuduDimensionBuilder maxBytes(long bytes) {
         maxBytes = Checks.positive("maxBytes", bytes);
         return this;
     }
 
-    /** Asks Kudu for a key that the snapshot lacks. Each subtask remembers this many answers, found or not, for this long or until the next refresh. */
+    /**
+     * Asks Kudu for a key that the snapshot lacks. Each subtask remembers this many answers, found or not, for this
+     * long or until the next refresh.
+     */
     public KuduDimensionBuilder readThrough(long maxKeys, Duration remember) {
         readThrough = new Definition.ReadThroughCache(
-                Checks.positive("The read-through's keys", maxKeys), bounded("The read-through's time", remember));
+                Checks.positive("The read-through's keys", maxKeys),
+                checkedAndCapped("The read-through's time", remember));
         return this;
     }
 
-    /** Sets an event aside instead of failing the job when its join throws a {@code BadInputException}, within {@link ErrorBudget#DEFAULT}. */
+    /**
+     * Sets an event aside instead of failing the job when its join throws a {@code BadInputException}, within
+     * {@link ErrorBudget#DEFAULT}.
+     */
     public KuduDimensionBuilder deadLetters(DeadLetterDestination destination) {
         return deadLetters(destination, ErrorBudget.DEFAULT);
     }
@@ -172,13 +191,19 @@ public final class KuduDimensionBuilder {
         return this;
     }
 
-    /** Sets the start of the uids of a broadcast's operators. It is needed when one job has two such dimensions of one table. */
+    /**
+     * Sets the prefix of the uids of a broadcast's operators. It is needed when one job has two such dimensions of one
+     * table.
+     */
     public KuduDimensionBuilder uid(String prefix) {
         uid = prefix;
         return this;
     }
 
-    /** Checks the table, columns and filters over a connection to Kudu. Only a broadcast can be built while Kudu is down. */
+    /**
+     * Checks the table, columns and filters over a connection to Kudu. Only a broadcast can be built while Kudu is
+     * down.
+     */
     public KuduDimension build() {
         Duration age = maxAge != null
                 ? maxAge
@@ -194,7 +219,7 @@ public final class KuduDimensionBuilder {
                 kudu,
                 new Selection(table, keys, columns, List.copyOf(filters)),
                 placement,
-                new Definition.Refresh(interval, age, firstLoadTimeout, leastFraction, fullReloadInterval),
+                new Definition.Refresh(interval, age, firstLoadTimeout, minRowFraction, fullReloadInterval),
                 incremental,
                 maxBytes,
                 readThrough,
@@ -202,7 +227,10 @@ public final class KuduDimensionBuilder {
         return new KuduDimension(definition, checkedLayout(definition));
     }
 
-    /** Returns null if Kudu does not answer and the job may be restoring a broadcast, which needs no Kudu. */
+    /**
+     * Checks the table and returns its layout. For a broadcast it returns null if Kudu does not answer, because the job
+     * may be restoring its snapshot and need no Kudu.
+     */
     private @Nullable Layout checkedLayout(Definition definition) {
         if (placement != Placement.BROADCAST) {
             return definition.layoutIn(kudu.schemas().schemaOf(table));
@@ -217,7 +245,7 @@ public final class KuduDimensionBuilder {
         }
     }
 
-    private static Duration bounded(String setting, Duration time) {
+    private static Duration checkedAndCapped(String setting, Duration time) {
         return Comparators.min(Checks.positive(setting, time), FOREVER);
     }
 }

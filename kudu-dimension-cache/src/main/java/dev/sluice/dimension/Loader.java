@@ -46,8 +46,7 @@ final class Loader {
     Load load(@Nullable Load last) throws IOException, InterruptedException {
         Snapshot old = last == null ? null : last.snapshot();
         Definition.Incremental incremental = definition.incremental();
-        // Each pass has a new client, since an old one would go on believing in dropped tablets and in a leader that
-        // hangs.
+        // Each pass has a new client, since an old one would keep using dropped tablets and a leader that hangs.
         try (KuduConnection kudu = new KuduConnection(definition.kudu())) {
             Pass pass = new Pass(kudu.handleOf(definition.table()), old);
             if (incremental == null || last == null || !pass.canContinue(last)) {
@@ -56,8 +55,8 @@ final class Loader {
             try {
                 return pass.loadChanges(incremental, last);
             } catch (KuduException e) {
-                // A diff needs the table's history and the right to read every column, and one request can last a whole
-                // tablet.
+                // A diff scan can fail where a full scan works: it needs the table's history and the privilege to
+                // read every column, and one of its requests can take as long as a whole tablet.
                 LOG.info(
                         "Kudu did not give the changes of '{}', so it is loaded in full: {}",
                         definition.table(),
@@ -124,7 +123,10 @@ final class Loader {
             return rows;
         }
 
-        /** Returns false if only a full load can give the right rows. */
+        /**
+         * Applies the changes since a Kudu timestamp to the rows. Returns false if only a full load can give the right
+         * rows.
+         */
         private boolean readChanges(Definition.Incremental incremental, long since, Snapshot.Editor rows)
                 throws IOException, InterruptedException {
             // The filter runs here, since Kudu would hide a row that has stopped passing it.
@@ -151,7 +153,10 @@ final class Loader {
             return true;
         }
 
-        /** It reads the join columns, since a scan of no columns needs the right to read them all. */
+        /**
+         * Counts the rows that this copy should hold. It reads the join columns, since a scan of no columns needs the
+         * privilege to read them all.
+         */
         private long countOwnRows() throws IOException, InterruptedException {
             int[] keyColumns = IntStream.range(0, joinColumns.length).toArray();
             LongAdder own = new LongAdder();
@@ -171,7 +176,10 @@ final class Loader {
             return definition.placement() != Placement.PARTITIONED || ownsKeyHash.test(RowHashes.of(row, joinColumns));
         }
 
-        /** Until the new snapshot replaces the old, the heap holds the old one and each row that is new. */
+        /**
+         * Updates the memory account. Until the new snapshot replaces the old one, the heap holds the old one plus each
+         * new row.
+         */
         private void account(Snapshot.Editor rows, @Nullable PackedRow added) {
             newBytes += added == null ? 0 : Snapshot.arrayBytes(RowBytes.of(added));
             memory.set(rows.bytes(), old == null ? 0 : Math.max(0, old.bytes() + newBytes - rows.bytes()));

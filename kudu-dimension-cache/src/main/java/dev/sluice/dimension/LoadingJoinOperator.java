@@ -8,7 +8,10 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The join of a shared or partitioned dimension, which loads from Kudu beside the task and keeps nothing in state. */
+/**
+ * The join of a shared or partitioned dimension, which loads from Kudu on a background thread and keeps nothing in
+ * state.
+ */
 final class LoadingJoinOperator<E, D, O> extends JoinOperator<E, D, O> implements OneInputStreamOperator<E, O> {
     private static final long serialVersionUID = 1L;
 
@@ -22,7 +25,9 @@ final class LoadingJoinOperator<E, D, O> extends JoinOperator<E, D, O> implement
         this.shuffledBy = shuffledBy;
     }
 
-    /** Waiting here leaves events and watermarks upstream, in order and under backpressure. */
+    /**
+     * Waits for the first load. Blocking here keeps events and watermarks upstream, in order and under backpressure.
+     */
     @Override
     public void open() throws Exception {
         super.open();
@@ -50,7 +55,10 @@ final class LoadingJoinOperator<E, D, O> extends JoinOperator<E, D, O> implement
         switchTo(requireNonNull(refresher().current()));
     }
 
-    /** The shuffle is fixed at submission, so under a key of other types events would go to subtasks that lack their rows. */
+    /**
+     * Starts using a snapshot, unless its key's types have changed. The shuffle is fixed at submission, so events would
+     * then go to subtasks that lack their rows.
+     */
     private void switchTo(Snapshot next) {
         if (next == snapshot()) {
             return;

@@ -10,7 +10,10 @@ import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 
-/** One subtask's view of a dimension: it reads keys and converts rows for whichever snapshot is current, and keeps the metrics. */
+/**
+ * One subtask's view of a dimension: it reads keys and converts rows for whichever snapshot is current, and keeps the
+ * metrics.
+ */
 final class Lookup<D> {
     private final Class<D> rowType;
     private final Counter hits;
@@ -62,7 +65,7 @@ final class Lookup<D> {
         }
         if (keys.isOneText && value instanceof String text) {
             byte[] utf8 = text.getBytes(UTF_8);
-            // The encoder writes a question mark for half a surrogate pair.
+            // getBytes writes '?' for an unpaired surrogate, so text with a '?' takes the checked path below.
             if (!com.google.common.primitives.Bytes.contains(utf8, (byte) '?')) {
                 return snapshot.find(utf8);
             }

@@ -4,7 +4,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Stops one copy of a dimension with a clear error before it can exhaust the heap. Thread-safe. */
 final class MemoryAccount implements AutoCloseable {
-    /** The limit is passed. No retry can help. */
+    /** Signals that the memory limit is exceeded. No retry can help. */
     static final class Exceeded extends IllegalStateException {
         private static final long serialVersionUID = 1L;
 
@@ -13,8 +13,8 @@ final class MemoryAccount implements AutoCloseable {
         }
     }
 
-    private static final AtomicLong ALL_COPIES = new AtomicLong();
-    private static final long DEFAULT_LIMIT = Runtime.getRuntime().maxMemory() / 2;
+    private static final AtomicLong BYTES_OF_ALL_COPIES = new AtomicLong();
+    private static final long DEFAULT_LIMIT_BYTES = Runtime.getRuntime().maxMemory() / 2;
 
     private final Definition definition;
     private long bytes;
@@ -25,28 +25,28 @@ final class MemoryAccount implements AutoCloseable {
     }
 
     /**
-     * Records the size of the newest snapshot, whole or in the making.
+     * Records the size of the newest snapshot, finished or not, and throws if that exceeds the limit.
      *
-     * @param olderBytes what an older snapshot holds besides, until the new one replaces it
+     * @param olderBytes the additional bytes that an older snapshot holds until the new one replaces it
      */
     synchronized void set(long snapshotBytes, long olderBytes) {
         if (closed) {
             return;
         }
-        long all = ALL_COPIES.addAndGet(snapshotBytes + olderBytes - bytes);
+        long all = BYTES_OF_ALL_COPIES.addAndGet(snapshotBytes + olderBytes - bytes);
         bytes = snapshotBytes + olderBytes;
-        boolean own = definition.maxBytes() > 0;
-        if (own ? snapshotBytes > definition.maxBytes() : all > DEFAULT_LIMIT) {
+        boolean hasOwnLimit = definition.maxBytes() > 0;
+        if (hasOwnLimit ? snapshotBytes > definition.maxBytes() : all > DEFAULT_LIMIT_BYTES) {
             throw new Exceeded(
                     ("Dimension '%s' does not fit in %s%s. Load fewer columns or rows with columns() or where(), use Placement.PARTITIONED"
                                     + " with more TaskManagers, give them more heap, or raise maxBytes")
                             .formatted(
                                     definition.table(),
-                                    own
+                                    hasOwnLimit
                                             ? "its maxBytes of " + definition.maxBytes()
-                                            : "the " + (DEFAULT_LIMIT >> 20)
+                                            : "the " + (DEFAULT_LIMIT_BYTES >> 20)
                                                     + " MiB that dimensions may share, which is half of the heap",
-                                    own || olderBytes == 0 ? "" : twoVersions(snapshotBytes, olderBytes)));
+                                    hasOwnLimit || olderBytes == 0 ? "" : twoVersions(snapshotBytes, olderBytes)));
         }
     }
 
@@ -57,7 +57,7 @@ final class MemoryAccount implements AutoCloseable {
 
     @Override
     public synchronized void close() {
-        ALL_COPIES.addAndGet(-bytes);
+        BYTES_OF_ALL_COPIES.addAndGet(-bytes);
         bytes = 0;
         closed = true;
     }

@@ -29,7 +29,7 @@ public final class OnMiss<E> implements Serializable {
 
     /** Sends the event to the join's side output with this tag. */
     public static <E> OnMiss<E> sideOutput(OutputTag<E> tag) {
-        // A tag is often an anonymous class, which would drag its owner into the job.
+        // The tag is copied because it is often an anonymous class, which would serialize its enclosing object too.
         return new OnMiss<>(new OutputTag<>(tag.getId(), tag.getTypeInfo()), false);
     }
 }

@@ -7,7 +7,10 @@ import org.apache.flink.annotation.PublicEvolving;
 public enum Placement {
     /** One copy and one scan per TaskManager, and nothing in checkpoints. */
     SHARED,
-    /** One scan for the whole job, and a copy in each subtask's broadcast state, from which a restore serves while Kudu is down. */
+    /**
+     * One scan for the whole job, and a copy in each subtask's broadcast state, from which a restore serves while Kudu
+     * is down.
+     */
     BROADCAST,
     /** The stream is shuffled by key, and each subtask scans the table but keeps only its own keys. */
     PARTITIONED

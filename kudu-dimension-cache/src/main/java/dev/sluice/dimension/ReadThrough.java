@@ -23,7 +23,7 @@ final class ReadThrough implements AutoCloseable {
                     .setNameFormat("sluice-read-through-%d")
                     .setDaemon(true)
                     .build());
-    /** It holds unfinished answers too, so that a burst of one key asks once. */
+    /** The cached answers. Pending ones are included, so that a burst of events with one key asks Kudu once. */
     private final Cache<PackedRow, Future<List<PackedRow>>> answers;
 
     ReadThrough(Definition definition, Definition.ReadThroughCache limits) {

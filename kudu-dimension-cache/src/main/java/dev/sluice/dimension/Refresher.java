@@ -37,7 +37,7 @@ final class Refresher implements AutoCloseable {
 
     /** Whether a refresh has begun and none has succeeded since. */
     private volatile boolean refreshIsPending;
-    /** Not the interrupt alone, which a library on the loading thread can swallow. */
+    /** Signals the close. An interrupt alone would not do, since a library on the loading thread can swallow it. */
     private final CountDownLatch closing = new CountDownLatch(1);
 
     /** Starts loading. {@code onNews} runs on the loading thread after each new snapshot, and after a fatal failure. */
@@ -79,7 +79,10 @@ final class Refresher implements AutoCloseable {
         }
     }
 
-    /** Like {@link #checkAge}, but cheap enough for each look-up, since it reads the clock only while a refresh is pending. */
+    /**
+     * Like {@link #checkAge}, but cheap enough for each look-up, since it reads the clock only while a refresh is
+     * pending.
+     */
     void checkAgeWhileRefreshing() {
         if (refreshIsPending) {
             checkAge();
@@ -98,16 +101,19 @@ final class Refresher implements AutoCloseable {
 
     private void run() {
         try {
-            long interval = definition.refresh().interval().toMillis();
-            long retry = FIRST_RETRY_MILLIS;
+            long intervalMillis = definition.refresh().interval().toMillis();
+            long retryMillis = FIRST_RETRY_MILLIS;
             while (!isClosed()) {
                 Stopwatch elapsed = Stopwatch.createStarted();
                 boolean refreshed = refresh(elapsed);
-                pause(refreshed ? Math.max(0, interval - elapsed.elapsed().toMillis()) : Math.min(retry, interval));
-                retry = refreshed ? FIRST_RETRY_MILLIS : Math.min(2 * retry, LONGEST_RETRY_MILLIS);
+                pause(
+                        refreshed
+                                ? Math.max(0, intervalMillis - elapsed.elapsed().toMillis())
+                                : Math.min(retryMillis, intervalMillis));
+                retryMillis = refreshed ? FIRST_RETRY_MILLIS : Math.min(2 * retryMillis, LONGEST_RETRY_MILLIS);
             }
         } catch (Throwable failure) {
-            // After close this is only the interrupt, and nobody is left to ask.
+            // After close, the failure is only the interrupt, and nobody reads it.
             fatal = failure;
             announce();
         }
@@ -121,7 +127,7 @@ final class Refresher implements AutoCloseable {
             if (before != null) {
                 checkState(
                         load.snapshot().rows()
-                                >= definition.refresh().leastFraction()
+                                >= definition.refresh().minRowFraction()
                                         * before.snapshot().rows(),
                         "a refresh was held back because it shrank from %s to %s rows",
                         before.snapshot().rows(),
@@ -136,7 +142,8 @@ final class Refresher implements AutoCloseable {
             announce();
             return true;
         } catch (IOException | RuntimeException e) {
-            // A wrong table or column is a mistake at the start. Later, it may be a table that is being recreated.
+            // A missing table or column is fatal on the first load.
+            // Later it is retried, since someone may be recreating the table.
             if (isClosed()
                     || e instanceof MemoryAccount.Exceeded
                     || (before == null && e instanceof IllegalArgumentException)) {

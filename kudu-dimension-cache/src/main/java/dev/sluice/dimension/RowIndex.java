@@ -9,14 +9,15 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A hash table of packed rows, found by some of their columns. An entry is a row's bytes, or another index that holds all
- * rows with those values.
+ * A hash table of packed rows, found by some of their columns. An entry is a row's bytes, or another index that holds
+ * all rows with those values.
  *
- * <p>It is copy-on-write by pages. Only its owner changes it; for anyone else, {@link #editableBy} makes a twin that shares
- * each page until it is written. So a refresh costs in proportion to its changes, and readers of the old index need no lock.
+ * <p>It is copy-on-write by pages. Only its owner changes it; for anyone else, {@link #editableBy} makes a copy that
+ * shares each page until it is written. So a refresh costs in proportion to its changes, and readers of the old index
+ * need no lock.
  */
 final class RowIndex {
-    /** Each entry passed on the way to the right one costs a read from main memory, so the table is kept sparse. */
+    /** Each probe that misses costs a read from main memory, so the table is kept sparse. */
     private static final int SLOTS_PER_ENTRY = 3;
 
     private static final int PAGE_BITS = 8;
@@ -26,12 +27,15 @@ final class RowIndex {
     private final int[] columns;
     private final Object owner;
     private @Nullable Object[][] pages;
-    /** The pages that a twin still shares with its original. */
+    /** The pages that this copy still shares with the index that it was made from. */
     private @Nullable BitSet sharedPages;
 
     private int mask;
     private int size;
-    /** Some row that this index has held, which gives a group's values. */
+    /**
+     * Any row that this index has held. When the index is a group, this row supplies the join key that all its rows
+     * share.
+     */
     private byte[] sample = {};
 
     RowIndex(TableSchema schema, int[] columns, Object owner, int expectedSize) {
@@ -55,12 +59,12 @@ final class RowIndex {
         if (editor == owner) {
             return this;
         }
-        RowIndex twin = new RowIndex(schema, columns, editor, pages.clone());
-        twin.sharedPages = new BitSet();
-        twin.sharedPages.set(0, pages.length);
-        twin.size = size;
-        twin.sample = sample;
-        return twin;
+        RowIndex copy = new RowIndex(schema, columns, editor, pages.clone());
+        copy.sharedPages = new BitSet();
+        copy.sharedPages.set(0, pages.length);
+        copy.size = size;
+        copy.sample = sample;
+        return copy;
     }
 
     int size() {
@@ -89,7 +93,7 @@ final class RowIndex {
         }
     }
 
-    /** Does the same for text, given as UTF-8. */
+    /** Like {@link #find(long)}, for a text column whose value is given as UTF-8. */
     @Nullable
     Object find(byte[] key) {
         int column = columns[0];
@@ -126,7 +130,8 @@ final class RowIndex {
         if (removed == null) {
             return null;
         }
-        // Later entries of the run move up, unless that would put them before their own slot.
+        // Later entries of the probe sequence move back into the gap, unless that would
+        // put them before their home slot.
         int slot = (gap + 1) & mask;
         for (Object entry = at(slot); entry != null; entry = at(slot)) {
             if (((slot - RowHashes.of(rowOf(entry), columns)) & mask) >= ((slot - gap) & mask)) {

@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Which of a table's rows and columns are held, and by what they are found. No keys means the primary key, and no columns all. */
+/**
+ * Which of a table's rows and columns are held, and by which columns they are looked up. Empty {@code keys} means the
+ * primary key, and empty {@code columns} means all columns.
+ */
 record Selection(String table, List<String> keys, List<String> columns, List<KuduFilter> filters)
         implements Serializable {
     /** Returns the layout of the held rows, and refuses a column that the table lacks. */
@@ -29,7 +32,10 @@ record Selection(String table, List<String> keys, List<String> columns, List<Kud
         return filters.stream().map(filter -> filter.toTest(schema)).reduce(row -> true, Predicate::and);
     }
 
-    /** Names the selection in state, so that a job restored with another does not serve these rows. It may never change. */
+    /**
+     * Returns the selection's name in state, so that a job restored with a different selection does not serve these
+     * rows. Its format may never change.
+     */
     String stateKey() {
         return table + " " + keys + " " + columns + " " + filters;
     }

@@ -28,7 +28,7 @@ final class SharedRefreshers {
 
     static synchronized Lease acquire(Definition definition, MetricGroup subtask) {
         Name name = new Name(subtask.getAllVariables().getOrDefault(ScopeFormat.SCOPE_JOB_ID, ""), definition.id());
-        // A restarted subtask must not inherit a failure from neighbours that are still closing.
+        // A restarted subtask must not inherit a failure from other subtasks that are still closing.
         Shared shared = IN_USE.compute(
                 name, (key, known) -> known == null || known.refresher.hasFailed() ? new Shared(definition) : known);
         shared.users++;

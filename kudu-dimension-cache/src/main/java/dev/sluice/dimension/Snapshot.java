@@ -80,7 +80,10 @@ final class Snapshot {
         return entry == null ? List.of() : Collections.singletonList(RowBytes.wrap(layout.schema(), (byte[]) entry));
     }
 
-    /** Returns this snapshot's own bytes for an equal row, so that a reload keeps no second copy of what has not changed. */
+    /**
+     * Returns this snapshot's own bytes for an equal row, so that a reload keeps no second copy of what has not
+     * changed.
+     */
     byte @Nullable [] sameAs(PackedRow row) {
         return byPrimaryKey.find(row) instanceof byte[] held && Arrays.equals(held, RowBytes.of(row)) ? held : null;
     }
@@ -104,7 +107,10 @@ final class Snapshot {
     /** Builds one snapshot, on one thread. It must not be used after {@link #finish}. */
     static final class Editor {
         private final Layout layout;
-        /** Not the editor itself, which the indexes would then keep alive with all that it refers to. */
+        /**
+         * The token that marks the indexes this editor may change. If it were the editor itself, the indexes would keep
+         * the editor alive, with all that it refers to.
+         */
         private final Object owner = new Object();
 
         private final int[] primaryKey;

@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  * Sends each refresh to the subtasks of a {@link BroadcastJoinOperator}.
  *
  * <p>A source emits barriers only between polls. So unless the subtasks have restored a snapshot to serve, a poll waits
- * for the first load and emits all of it. Its bookmark tells it what they have: the time of the last snapshot sent whole.
+ * for the first load and emits all of it. The reader knows what they have restored from its bookmark, which holds the
+ * time of the last snapshot that it sent in full.
  */
 final class SnapshotReader implements SourceReader<byte[], Bookmark> {
     /** How much sooner the reader notices that a snapshot is too old than the subtasks do. */
@@ -36,14 +37,17 @@ final class SnapshotReader implements SourceReader<byte[], Bookmark> {
     private final Definition definition;
     private final Refresher refresher;
 
-    /** Not the JDK's shared timer, whose thread would keep for ever the classes of the first job that used it. */
+    /**
+     * Wakes the reader regularly. The JDK's shared timer is avoided, because its thread would forever keep the classes
+     * of the first job that used it.
+     */
     private final ScheduledExecutorService poller =
             Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
                     .setNameFormat("sluice-broadcast-poll")
                     .setDaemon(true)
                     .build());
 
-    private volatile CompletableFuture<Void> news = new CompletableFuture<>();
+    private volatile CompletableFuture<Void> wakeUp = new CompletableFuture<>();
     private Iterator<byte[]> unsent = Collections.emptyIterator();
     private @Nullable Snapshot sending;
     private long sentTakenAtMillis;
@@ -51,8 +55,8 @@ final class SnapshotReader implements SourceReader<byte[], Bookmark> {
 
     SnapshotReader(Definition definition, MetricGroup metrics) {
         this.definition = definition;
-        refresher = new Refresher(definition, hash -> true, () -> news.complete(null));
-        var unused = poller.scheduleWithFixedDelay(() -> news.complete(null), POLL_MILLIS, POLL_MILLIS, MILLISECONDS);
+        refresher = new Refresher(definition, hash -> true, () -> wakeUp.complete(null));
+        var unused = poller.scheduleWithFixedDelay(() -> wakeUp.complete(null), POLL_MILLIS, POLL_MILLIS, MILLISECONDS);
         refresher.reportTo(Lookup.groupFor(definition, metrics));
     }
 
@@ -62,7 +66,7 @@ final class SnapshotReader implements SourceReader<byte[], Bookmark> {
             polled = true;
             out.markIdle();
         }
-        // Asked at every poll, since the restored snapshot may expire while the subtasks are still starting.
+        // This is checked at every poll, since the restored snapshot may expire while the subtasks are still starting.
         if (sending == null && !subtasksCanServe()) {
             begin(refresher.awaitFirst());
             while (unsent.hasNext()) {
@@ -81,7 +85,10 @@ final class SnapshotReader implements SourceReader<byte[], Bookmark> {
         return InputStatus.MORE_AVAILABLE;
     }
 
-    /** Errs towards no, since the subtasks judge the same age at another moment. A wrong no only delays checkpoints. */
+    /**
+     * Returns whether the subtasks have a snapshot that is young enough to serve. It errs towards false, since they
+     * check the same age at another moment, and a wrong false only delays checkpoints.
+     */
     private boolean subtasksCanServe() {
         long margin = Math.min(
                 RESTART_MARGIN.toMillis(), definition.refresh().maxAge().toMillis() / 2);
@@ -100,13 +107,16 @@ final class SnapshotReader implements SourceReader<byte[], Bookmark> {
         }
     }
 
-    /** The timeout has the age checked while a load hangs, and makes up for news that came just before this call. */
+    /**
+     * Returns a future that a new snapshot, a fatal failure or the poller completes. The poller gets the age checked
+     * while a load hangs, and makes up for a wake-up that came just before this call.
+     */
     @Override
     public CompletableFuture<Void> isAvailable() {
-        if (news.isDone()) {
-            news = new CompletableFuture<>();
+        if (wakeUp.isDone()) {
+            wakeUp = new CompletableFuture<>();
         }
-        return news;
+        return wakeUp;
     }
 
     @Override

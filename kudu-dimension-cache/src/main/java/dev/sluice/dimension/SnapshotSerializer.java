@@ -74,7 +74,7 @@ public final class SnapshotSerializer extends ImmutableSerializer<Snapshot> {
         return new Version1();
     }
 
-    /** Stands for the format in savepoints. */
+    /** Identifies this serializer's format in savepoints. */
     public static final class Version1 extends SimpleTypeSerializerSnapshot<Snapshot> {
         public Version1() {
             super(SnapshotSerializer::new);

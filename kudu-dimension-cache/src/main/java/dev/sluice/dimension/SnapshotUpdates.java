@@ -17,8 +17,8 @@ import org.apache.flink.core.memory.DataOutputSerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How snapshots travel to a broadcast's subtasks: as a header, parts that hold the changed rows, and an end. They are never in
- * a checkpoint, so this format may change freely.
+ * How snapshots travel to a broadcast's subtasks: as a header, parts that hold the changed rows, and an end. They are
+ * never in a checkpoint, so this format may change freely.
  */
 final class SnapshotUpdates {
     private static final byte START_EMPTY = 0;
@@ -29,7 +29,10 @@ final class SnapshotUpdates {
 
     private SnapshotUpdates() {}
 
-    /** Returns the messages that turn the snapshot last sent, if any, into the next. Each is encoded only when asked for. */
+    /**
+     * Returns the messages that turn the snapshot last sent, if any, into the next. Each is encoded only when asked
+     * for.
+     */
     static Iterator<byte[]> between(@Nullable Snapshot sent, Snapshot next) throws IOException {
         Snapshot base = sent != null && sent.layout().equals(next.layout()) ? sent : null;
         Queue<byte[]> changed = new ArrayDeque<>();
@@ -71,7 +74,7 @@ final class SnapshotUpdates {
         };
     }
 
-    /** Builds each snapshot aside, so that it appears whole. */
+    /** Builds each snapshot separately from the one in use, so that it appears atomically. */
     static final class Receiver {
         private final MemoryAccount memory;
         private Snapshot.@Nullable Editor next;
