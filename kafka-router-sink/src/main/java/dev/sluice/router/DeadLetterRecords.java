@@ -35,7 +35,10 @@ final class DeadLetterRecords {
 
     private DeadLetterRecords() {}
 
-    /** Returns the letter with the key and headers of the record that it stands for. An input that is too large is compressed. */
+    /**
+     * Returns the letter with the key and headers of the record that it stands for. An input that is too large is
+     * compressed.
+     */
     static ProducerRecord<byte[], byte[]> toRecord(
             DeadLetter letter, ProducerRecord<byte[], byte[]> original, TopicLimits limits) {
         Headers headers =

@@ -82,7 +82,10 @@ public final class DeadLetterTopic implements DeadLetterDestination {
         return DeadLetterRecords.fromRecord(record.headers(), record.value());
     }
 
-    /** Returns the message that a letter of the router stands for, with its own value and headers. Any other message is returned as it is. */
+    /**
+     * Returns the message that a letter of the router stands for, with its own value and headers. Any other message is
+     * returned as it is.
+     */
     public static Message original(Message message) throws IOException {
         return DeadLetterRecords.original(message);
     }
@@ -123,7 +126,7 @@ public final class DeadLetterTopic implements DeadLetterDestination {
         return new Sender();
     }
 
-    /** It connects at the first letter, which most jobs never have. */
+    /** Sends letters to the topic. It connects only at the first letter, since most jobs never have one. */
     private final class Sender implements DeadLetterDestination.Writer {
         private @Nullable TopicLimits limits;
         private final Queue<Future<RecordMetadata>> unconfirmed = new ArrayDeque<>();

@@ -25,19 +25,21 @@ import org.apache.flink.streaming.api.transformations.WithBoundedness;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.jspecify.annotations.Nullable;
 
-/** A sink's guarantee, and the settings that would quietly break it. */
+/** A sink's delivery guarantee, with checks for the settings that would silently break it. */
 record Delivery(DeliveryGuarantee guarantee, @Nullable StreamExecutionEnvironment job, String prefix) {
     static final Delivery NONE = new Delivery(DeliveryGuarantee.NONE, null, "");
     static final Delivery AT_LEAST_ONCE = new Delivery(DeliveryGuarantee.AT_LEAST_ONCE, null, "");
 
-    /** The most that a broker allows by default. Flink's own default of an hour is refused. */
+    /**
+     * The longest transaction timeout that a broker allows by default. It would refuse Flink's own default of an hour.
+     */
     private static final Duration TRANSACTION_TIMEOUT = Duration.ofMinutes(15);
 
     private static final Duration TIME_TO_RESTART = Duration.ofMinutes(1);
     private static final Map<StreamExecutionEnvironment, Prefixes> PREFIXES =
             Collections.synchronizedMap(new WeakHashMap<>());
 
-    /** Without the job, the result must be given one through {@link #in}. */
+    /** Returns exactly-once delivery. If {@code job} is null, it must be supplied later through {@link #in}. */
     static Delivery exactlyOnce(@Nullable StreamExecutionEnvironment job, String prefix) {
         checkArgument(!prefix.isBlank(), "The transactional id prefix is empty; give a name that no other sink uses");
         return new Delivery(DeliveryGuarantee.EXACTLY_ONCE, job, prefix);
@@ -108,7 +110,10 @@ record Delivery(DeliveryGuarantee guarantee, @Nullable StreamExecutionEnvironmen
         return sink;
     }
 
-    /** The prefixes of the job that an environment is building. Once that is submitted, the next job may use them again. */
+    /**
+     * The transactional id prefixes of the job that an environment is building. Once that is submitted, the next job
+     * may use them again.
+     */
     private static final class Prefixes implements JobListener {
         final Set<String> inUse = ConcurrentHashMap.newKeySet();
 

@@ -15,7 +15,9 @@ import org.apache.flink.metrics.Counter;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Makes one subtask's Kafka records, and sees that none reaches the producer that Kafka would refuse on every replay. */
+/**
+ * Makes one subtask's Kafka records, and keeps from the producer any record that Kafka would refuse on every replay.
+ */
 final class Dispatcher<T> implements Serializable {
     private static final long serialVersionUID = 1L;
     static final String STAGE = "kafka-router-sink";

@@ -16,8 +16,9 @@ import org.apache.flink.streaming.api.operators.StreamFlatMap;
 import org.apache.flink.util.Collector;
 
 /**
- * The step before the sink: it repeats a record once for each of its routes, as the record, the topic and the serializer. A record
- * without a route goes on with the reason instead, so that the sink deals with it under its guarantee.
+ * The operator before the sink, which emits a tuple of record, topic and serializer for each of a record's routes. A
+ * record without a route is emitted with the reason in place of the topic, so that the sink handles it under its own
+ * guarantee.
  */
 final class FanOut<T> extends RichFlatMapFunction<T, Tuple3<T, String, Integer>> {
     static final int UNROUTABLE = -1;

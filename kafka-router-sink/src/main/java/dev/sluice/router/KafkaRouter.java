@@ -41,12 +41,13 @@ import org.apache.flink.util.function.SerializableFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Builds Flink's own {@link KafkaSink}, choosing each record's topic. Delivery is at least once by default. A record that cannot
- * be sent fails the job or goes to a dead-letter topic; none is dropped or renamed. A function of yours marks a record as
- * such by throwing {@link dev.sluice.core.BadInputException}. Any other exception fails the job.
+ * Builds Flink's own {@link KafkaSink}, choosing each record's topic. Delivery is at least once by default. A record
+ * that cannot be sent fails the job or goes to a dead-letter topic; none is dropped or renamed. A function of yours
+ * marks a record as such by throwing {@link dev.sluice.core.BadInputException}. Any other exception fails the job.
  *
- * <p>Rules are tried in order, and the first that matches decides. A record that none matches goes to the fallback, which is one
- * of {@link #otherwise}, {@link #topic}, {@link #topicFrom} and {@link #router}. Building connects to Kafka to check the topics.
+ * <p>Rules are tried in order, and the first that matches decides. A record that none matches goes to the fallback,
+ * which is one of {@link #otherwise}, {@link #topic}, {@link #topicFrom} and {@link #router}. Building connects to
+ * Kafka to check the topics.
  */
 @PublicEvolving
 public final class KafkaRouter<T> {
@@ -86,7 +87,10 @@ public final class KafkaRouter<T> {
         return forType(servers, text -> text.getBytes(UTF_8));
     }
 
-    /** Sends messages on with their keys, values and headers. A tombstone goes to every topic that a rule or the fallback names. */
+    /**
+     * Sends messages on with their keys, values and headers. A tombstone goes to every topic that a rule or the
+     * fallback names.
+     */
     public static KafkaRouter<Message> forMessages(String servers) {
         return forType(servers, Message::value)
                 .keyBytes(Message::key)
@@ -100,7 +104,10 @@ public final class KafkaRouter<T> {
         return new KafkaRouter<>(servers, values);
     }
 
-    /** Applies the {@link RouterOptions} other than the rules, the {@link DeadLetterOptions} and the client's {@link KafkaOptions} that are given. With exactly-once, use {@link #sinkTo}. */
+    /**
+     * Applies the {@link RouterOptions} other than the rules, the {@link DeadLetterOptions} and the client's
+     * {@link KafkaOptions} that are given. With exactly-once, use {@link #sinkTo}.
+     */
     public KafkaRouter<T> configure(ReadableConfig config) {
         Options.applyEach(config, KafkaOptions.CLIENT, this::set);
         Options.apply(
@@ -137,17 +144,19 @@ public final class KafkaRouter<T> {
     }
 
     /**
-     * Adds the rules in properties: {@code route.N.topic} with {@code route.N.prefix} or {@code route.N.regex}, in the order of
-     * the numbers N, and {@code route.otherwise}. Keys that do not start with {@code route.} are ignored.
+     * Adds the rules in properties: {@code route.N.topic} with {@code route.N.prefix} or {@code route.N.regex}, in the
+     * order of the numbers N, and {@code route.otherwise}. Keys that do not start with {@code route.} are ignored.
      *
-     * @param text what of a record the rules look at
+     * @param text extracts the text of a record that the rules test
      */
     public KafkaRouter<T> routes(Properties properties, SerializableFunction<T, String> text) {
         RuleProperties.addTo(this, Maps.fromProperties(properties), Checks.serializable("The text function", text));
         return this;
     }
 
-    /** Adds the {@link RouterOptions#RULES}, which are written as for {@link #routes(Properties, SerializableFunction)}. */
+    /**
+     * Adds the {@link RouterOptions#RULES}, which are written as for {@link #routes(Properties, SerializableFunction)}.
+     */
     public KafkaRouter<T> routes(ReadableConfig config, SerializableFunction<T, String> text) {
         Properties properties = new Properties();
         Options.applyEach(config, RouterOptions.RULES, (name, value) -> properties.setProperty("route." + name, value));
@@ -207,19 +216,28 @@ public final class KafkaRouter<T> {
         return this;
     }
 
-    /** Sends records that match as their key without a value. With rules, also call {@link #tombstonesToEveryTopic} or {@link #tombstonesFollowRules}. */
+    /**
+     * Sends records that match as their key without a value. With rules, also call {@link #tombstonesToEveryTopic} or
+     * {@link #tombstonesFollowRules}.
+     */
     public KafkaRouter<T> tombstoneWhen(Rule<? super T> rule) {
         tombstone = Checks.serializable("The tombstone rule", rule);
         return this;
     }
 
-    /** Sends each tombstone to the topics of all rules and the fallback, since any of them may hold its key. It needs {@link #sinkTo}. */
+    /**
+     * Sends each tombstone to the topics of all rules and the fallback, since any of them may hold its key. It needs
+     * {@link #sinkTo}.
+     */
     public KafkaRouter<T> tombstonesToEveryTopic() {
         tombstones = Tombstones.TO_EVERY_TOPIC;
         return this;
     }
 
-    /** Routes a tombstone like any other record. That is right if the rules read only what it shares with its key's earlier records. */
+    /**
+     * Routes a tombstone like any other record. That is right if the rules read only what it shares with its key's
+     * earlier records.
+     */
     public KafkaRouter<T> tombstonesFollowRules() {
         tombstones = Tombstones.FOLLOW_RULES;
         return this;
@@ -250,8 +268,9 @@ public final class KafkaRouter<T> {
     }
 
     /**
-     * Sets records that cannot be sent aside instead of failing the job, within {@link ErrorBudget#DEFAULT}. The destination must be a {@link DeadLetterTopic} at this router's servers. The sink's own
-     * producer writes the letters, so that they keep their keys and headers and have the sink's guarantee.
+     * Sets records that cannot be sent aside instead of failing the job, within {@link ErrorBudget#DEFAULT}. The
+     * destination must be a {@link DeadLetterTopic} at this router's servers. The sink's own producer writes the
+     * letters, so that they keep their keys and headers and have the sink's guarantee.
      */
     public KafkaRouter<T> deadLetters(DeadLetterDestination destination) {
         return deadLetters(destination, ErrorBudget.DEFAULT);
@@ -299,7 +318,10 @@ public final class KafkaRouter<T> {
         return this;
     }
 
-    /** Returns the sink, which sends each record to one topic. Prefer {@link #sinkTo}, which also checks that the job takes the checkpoints that the guarantee needs. */
+    /**
+     * Returns the sink, which sends each record to one topic. Prefer {@link #sinkTo}, which also checks that the job
+     * takes the checkpoints that the guarantee needs.
+     */
     public KafkaSink<T> build() {
         Routing<T> routing = routing();
         checkState(
@@ -308,7 +330,10 @@ public final class KafkaRouter<T> {
         return sink(routing, dispatcher -> new RecordSchemas.Direct<>(routing, dispatcher));
     }
 
-    /** Writes a stream, with a step before the sink that lets a record go to several topics. It also checks that an endless job checkpoints. */
+    /**
+     * Writes a stream, with a step before the sink that lets a record go to several topics. It also checks that an
+     * endless job checkpoints.
+     */
     public DataStreamSink<?> sinkTo(DataStream<T> records) {
         delivery = delivery.in(records.getExecutionEnvironment());
         delivery.checkCheckpoints(records);

@@ -13,14 +13,17 @@ import java.util.Set;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
 
-/** The topics that one subtask writes to, each checked when first used. Its memory and metrics are bounded whatever names it is given. */
+/**
+ * The topics that one subtask writes to, each checked when first used. Its memory and metrics are bounded whatever
+ * names it is given.
+ */
 final class OpenTopics {
     private static final int TOPICS_WITH_METRICS = 100;
-    private static final int DESCRIBED_AT_ONCE = 500;
+    private static final int MAX_TOPICS_PER_DESCRIBE = 500;
     /** A run of missing names is answered from one listing for this long, instead of asking Kafka about each. */
-    private static final long LISTING_LASTS_NANOS = Duration.ofMillis(250).toNanos();
+    private static final long LISTING_MAX_AGE_NANOS = Duration.ofMillis(250).toNanos();
 
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration ADMIN_TIMEOUT = Duration.ofMinutes(2);
 
     record Topic(TopicLimits limits, Counter records) {}
 
@@ -29,9 +32,9 @@ final class OpenTopics {
     private final MetricGroup metrics;
     private final Counter otherTopics;
     private final Map<String, Topic> open = new HashMap<>();
-    private int computed;
+    private int computedTopicCount;
     private Set<String> listed = Set.of();
-    private long listedAtNanos = System.nanoTime() - LISTING_LASTS_NANOS;
+    private long listedAtNanos = System.nanoTime() - LISTING_MAX_AGE_NANOS;
     private Map<String, TopicLimits> described = Map.of();
 
     OpenTopics(TopicPolicy policy, Map<String, String> producer, MetricGroup metrics) {
@@ -43,7 +46,7 @@ final class OpenTopics {
 
     /** Asks about the declared topics now, so that the first record need not wait. */
     void describeDeclared() {
-        policy.declared().stream().findFirst().ifPresent(this::ask);
+        policy.declared().stream().findFirst().ifPresent(this::fetchLimits);
     }
 
     /** Returns the topic, or throws a {@link BadInputException} if no record may go there. */
@@ -62,13 +65,13 @@ final class OpenTopics {
             throw new BadInputException(
                     "topic '%s' is not on the allow-list; add it, or correct the record".formatted(name));
         }
-        if (!declared && computed >= policy.maxComputed()) {
+        if (!declared && computedTopicCount >= policy.maxComputed()) {
             throw new BadInputException(
                     "topic '%s' would pass the cap of %d distinct topics; raise maxTopics if so many are meant"
                             .formatted(name, policy.maxComputed()));
         }
         TopicLimits limits = limitsOf(name);
-        // Kafka's producer would split such a batch to the same size again, for ever.
+        // Kafka's producer would split a batch that is too large into batches of the same size, and retry forever.
         checkState(
                 limits.maxBytes() >= ProducerSettings.batchBytes(producer),
                 "Topic '%s' takes batches of only %s bytes; set batch.size to that or less",
@@ -80,7 +83,7 @@ final class OpenTopics {
                         ? metrics.addGroup("topic", name).counter("records")
                         : otherTopics);
         open.put(name, topic);
-        computed += declared ? 0 : 1;
+        computedTopicCount += declared ? 0 : 1;
         return topic;
     }
 
@@ -88,8 +91,8 @@ final class OpenTopics {
         if (!described.containsKey(name)
                 && (policy.creation() != null
                         || listed.contains(name)
-                        || System.nanoTime() - listedAtNanos >= LISTING_LASTS_NANOS)) {
-            ask(name);
+                        || System.nanoTime() - listedAtNanos >= LISTING_MAX_AGE_NANOS)) {
+            fetchLimits(name);
         }
         TopicLimits limits = described.get(name);
         if (limits == null) {
@@ -99,9 +102,12 @@ final class OpenTopics {
         return limits;
     }
 
-    /** Also describes the topics with the most similar names, which are likely to come next. */
-    private void ask(String name) {
-        try (TopicAdmin kafka = new TopicAdmin(producer, PATIENCE)) {
+    /**
+     * Fetches a topic's limits from Kafka, after creating it if that is needed and allowed. It also fetches those of
+     * the topics with the most similar names, which are likely to come next.
+     */
+    private void fetchLimits(String name) {
+        try (TopicAdmin kafka = new TopicAdmin(producer, ADMIN_TIMEOUT)) {
             listed = kafka.names();
             if (!listed.contains(name) && policy.creation() != null) {
                 kafka.create(policy.describe(name));
@@ -114,7 +120,7 @@ final class OpenTopics {
                                 other -> Strings.commonPrefix(name, other).length());
                 described = kafka.limitsOf(listed.stream()
                         .filter(other -> !open.containsKey(other))
-                        .collect(Comparators.greatest(DESCRIBED_AT_ONCE, likeness)));
+                        .collect(Comparators.greatest(MAX_TOPICS_PER_DESCRIBE, likeness)));
             }
             listedAtNanos = System.nanoTime();
         }

@@ -61,7 +61,10 @@ record RecordParts<T>(
         return time.toEpochMilli();
     }
 
-    /** Returns as much of an unsendable record as can be made: all but its time, else its value, else its text. */
+    /**
+     * Returns as much of an unsendable record as can be serialized: everything but its timestamp, or else only its
+     * value, or else its {@code toString()}.
+     */
     ProducerRecord<byte[], byte[]> salvage(T record, String topic, int serializer) {
         try {
             return new RecordParts<>(values, key, headers, null, tombstone).assemble(record, topic, serializer, null);

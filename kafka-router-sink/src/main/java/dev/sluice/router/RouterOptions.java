@@ -8,7 +8,7 @@ import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 
-/** The options that {@link KafkaRouter#configure} reads, and the rules that {@link KafkaRouter#routes} does. */
+/** The options that {@link KafkaRouter#configure} reads, and the rules that {@link KafkaRouter#routes} reads. */
 @PublicEvolving
 public final class RouterOptions {
     public static final ConfigOption<DeliveryGuarantee> GUARANTEE = key("output.guarantee")

@@ -26,14 +26,17 @@ import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
-/** A short conversation with Kafka about topics. A failure to get an answer is an {@link IllegalStateException}, never bad input. */
+/**
+ * A short-lived admin client that lists, describes and creates topics. A failure to get an answer is an
+ * {@link IllegalStateException}, never bad input.
+ */
 final class TopicAdmin implements AutoCloseable {
     private static final int VISIBLE_WITHIN_SECONDS = 30;
 
     private final String servers;
     private final Admin admin;
 
-    TopicAdmin(Map<String, String> producer, Duration patience) {
+    TopicAdmin(Map<String, String> producer, Duration timeout) {
         servers = requireNonNull(producer.get(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG));
         Map<String, Object> settings = new HashMap<>(producer);
         settings.keySet()
@@ -41,7 +44,7 @@ final class TopicAdmin implements AutoCloseable {
                         producer.keySet(),
                         key -> AdminClientConfig.configNames().contains(key)
                                 || !ProducerConfig.configNames().contains(key)));
-        settings.putIfAbsent(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) patience.toMillis());
+        settings.putIfAbsent(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) timeout.toMillis());
         settings.put(
                 AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG,
                 settings.get(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG));

@@ -14,24 +14,24 @@ import org.jspecify.annotations.Nullable;
 
 /** Which records a topic takes. The last two limits are on how far a timestamp may be from the present. */
 record TopicLimits(int maxBytes, boolean needsKey, long maxMillisBehind, long maxMillisAhead) {
-    /** For a topic whose settings this client may not read. */
+    /** The limits to assume for a topic whose settings this client may not read. */
     static final TopicLimits KAFKAS_DEFAULTS =
             new TopicLimits(1 << 20, false, Long.MAX_VALUE, Duration.ofHours(1).toMillis());
 
-    /** The most that Kafka adds for a batch of one record, and for each header. */
-    private static final int RECORD_OVERHEAD = 97;
+    /** The most bytes that Kafka adds for a batch of one record, and for each header. */
+    private static final int RECORD_OVERHEAD_BYTES = 97;
 
-    private static final int HEADER_OVERHEAD = 10;
+    private static final int HEADER_OVERHEAD_BYTES = 10;
 
-    private static final String BEHIND = "message.timestamp.before.max.ms";
-    private static final String AHEAD = "message.timestamp.after.max.ms";
+    private static final String MAX_BEHIND_SETTING = "message.timestamp.before.max.ms";
+    private static final String MAX_AHEAD_SETTING = "message.timestamp.after.max.ms";
 
     static TopicLimits of(Config topic) {
         return new TopicLimits(
                 Integer.parseInt(topic.get("max.message.bytes").value()),
                 topic.get("cleanup.policy").value().contains("compact"),
-                timeLimit(topic, BEHIND),
-                timeLimit(topic, AHEAD));
+                timeLimit(topic, MAX_BEHIND_SETTING),
+                timeLimit(topic, MAX_AHEAD_SETTING));
     }
 
     /** Brokers before Kafka 3.6 have one setting for both directions, and brokers since 4.0 lack it. */
@@ -69,7 +69,7 @@ record TopicLimits(int maxBytes, boolean needsKey, long maxMillisBehind, long ma
         }
     }
 
-    /** The broker would refuse the whole batch for one such record. */
+    /** Refuses a timestamp outside the topic's limits. The broker would refuse the whole batch for one such record. */
     private void checkTime(long timestamp, String topic) {
         long millisAhead = timestamp - System.currentTimeMillis();
         boolean ahead = millisAhead > 0;
@@ -82,14 +82,14 @@ record TopicLimits(int maxBytes, boolean needsKey, long maxMillisBehind, long ma
                                     topic,
                                     limit,
                                     ahead ? "after" : "before",
-                                    ahead ? AHEAD : BEHIND));
+                                    ahead ? MAX_AHEAD_SETTING : MAX_BEHIND_SETTING));
         }
     }
 
     static long sizeOf(ProducerRecord<byte[], byte[]> record) {
-        long bytes = RECORD_OVERHEAD + length(record.key()) + length(record.value());
+        long bytes = RECORD_OVERHEAD_BYTES + length(record.key()) + length(record.value());
         for (Header header : record.headers().toArray()) {
-            bytes += HEADER_OVERHEAD + Utf8.encodedLength(header.key()) + length(header.value());
+            bytes += HEADER_OVERHEAD_BYTES + Utf8.encodedLength(header.key()) + length(header.value());
         }
         return bytes;
     }

@@ -26,25 +26,28 @@ record TopicPolicy(
         @Nullable Creation creation,
         @Nullable String deadLetterTopic)
         implements Serializable {
-    private static final Duration PATIENCE_AT_START = Duration.ofSeconds(20);
-    /** Dead letters include the records that were too large for other topics. */
-    private static final int DEAD_LETTER_BYTES = 16 << 20;
+    private static final Duration ADMIN_TIMEOUT_AT_START = Duration.ofSeconds(20);
+    /**
+     * The size limit of a created dead-letter topic. It is large, since letters include records too large for other
+     * topics.
+     */
+    private static final int MAX_DEAD_LETTER_BYTES = 16 << 20;
 
     record Creation(int partitions, short replicas) implements Serializable {}
 
-    /** What the producer is sized by. */
+    /** The declared topics' total partitions and their limits, by which the producer is sized. */
     record Declared(int partitions, Collection<TopicLimits> limits) {}
 
     /** Refuses or creates the declared topics that are missing. */
     Declared checkDeclared(Map<String, String> producer) {
-        try (TopicAdmin kafka = new TopicAdmin(producer, PATIENCE_AT_START)) {
+        try (TopicAdmin kafka = new TopicAdmin(producer, ADMIN_TIMEOUT_AT_START)) {
             Set<String> missing = new TreeSet<>(Sets.difference(declared, kafka.names()));
             checkArgument(
                     missing.isEmpty() || creation != null,
                     "Kafka at %s lacks the topics %s; %s",
                     producer.get(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG),
                     missing,
-                    // A dead-letter topic alone may belong to a job that has no router.
+                    // If only the dead-letter topic is declared, the job may have no router that could create it.
                     declared.stream().allMatch(topic -> topic.equals(deadLetterTopic))
                             ? "create it or correct the name"
                             : "create them, correct the names, or let the router create missing topics");
@@ -59,7 +62,7 @@ record TopicPolicy(
         return new NewTopic(topic, size.partitions(), size.replicas())
                 .configs(
                         topic.equals(deadLetterTopic)
-                                ? Map.of("max.message.bytes", Integer.toString(DEAD_LETTER_BYTES))
+                                ? Map.of("max.message.bytes", Integer.toString(MAX_DEAD_LETTER_BYTES))
                                 : Map.of());
     }
 }

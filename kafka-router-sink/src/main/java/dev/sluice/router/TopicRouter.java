@@ -16,10 +16,16 @@ public abstract class TopicRouter<T> implements Serializable {
     /** Runs once in each subtask, before the first record. */
     protected void onOpen(HookContext context) throws Exception {}
 
-    /** Runs once at the end, however the task ended. In a sink from {@link KafkaRouter#build}, that is when the job leaves the TaskManager. */
+    /**
+     * Runs once at the end, however the task ended. In a sink from {@link KafkaRouter#build}, that is when the job
+     * leaves the TaskManager.
+     */
     protected void onClose() throws Exception {}
 
-    /** Returns a record's topics; several need {@link KafkaRouter#sinkTo}. With none, or a {@code BadInputException}, the record cannot be sent. */
+    /**
+     * Returns a record's topics; several need {@link KafkaRouter#sinkTo}. With none, or a {@code BadInputException},
+     * the record cannot be sent.
+     */
     protected abstract List<? extends @Nullable String> topicsOf(T record) throws Exception;
 
     /** Returns the topics to check when the sink is built. Others may be returned by {@link #topicsOf} all the same. */
