@@ -26,7 +26,9 @@ import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
-/** The connector {@code cdc-files}, which reads a folder in order through {@link CdcFiles}. Flink finds it as a service. */
+/**
+ * The connector {@code cdc-files}, which reads a folder in order through {@link CdcFiles}. Flink finds it as a service.
+ */
 @Internal
 public final class CdcFilesFactory implements DynamicTableSourceFactory {
     static final String IDENTIFIER = "cdc-files";

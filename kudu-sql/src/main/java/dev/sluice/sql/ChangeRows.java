@@ -15,10 +15,14 @@ final class ChangeRows implements Serializable {
 
     private final PackedRowData.Viewer viewer;
     private final int operationPosition;
-    /** Null where a view of the packed row will do. */
+    /** The getters that copy a row into a {@link GenericRowData}, or null if a view of the packed row is enough. */
     private final RowData.FieldGetter @Nullable [] getters;
 
-    /** @param generic whether the connector needs {@link GenericRowData}, which costs a copy of each row */
+    /**
+     * Creates a converter to rows of this type.
+     *
+     * @param generic whether the connector needs {@link GenericRowData}, which costs a copy of each row
+     */
     ChangeRows(RowType type, @Nullable OperationColumn operation, boolean generic) {
         operationPosition = operation == null ? -1 : type.getFieldIndex(operation.name());
         viewer = new PackedRowData.Viewer(type);

@@ -47,7 +47,10 @@ record DeclaredTable(KuduCluster kudu, String name, RowType type, List<String> p
         });
     }
 
-    /** Returns the table's schema in Kudu, and refuses a declaration that disagrees with it. The declaration may leave columns out. */
+    /**
+     * Returns the table's schema in Kudu, and refuses a declaration that disagrees with it. The declaration may leave
+     * columns out.
+     */
     TableSchema checkedSchema(boolean reading) {
         TableSchema actual = kudu.schemas().schemaOf(name);
         List<String> problems = new ArrayList<>();

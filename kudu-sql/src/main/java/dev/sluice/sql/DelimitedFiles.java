@@ -27,8 +27,8 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The format {@code delimited-cdc} for files, each of which is read whole and in order. Flink finds it as a service, and
- * would otherwise cut files at any line break.
+ * The format {@code delimited-cdc} for files, each of which is read whole and in order. Without it, Flink would split
+ * files at any line break. Flink finds it as a service.
  */
 @Internal
 public final class DelimitedFiles extends DelimitedFormat.Factory implements BulkReaderFormatFactory {

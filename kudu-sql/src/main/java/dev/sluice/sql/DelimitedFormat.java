@@ -23,7 +23,10 @@ import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
-/** The format {@code delimited-cdc} of one table: a {@link CdcParser} whose changes become an upsert changelog, or rows that name their operation. */
+/**
+ * The format {@code delimited-cdc} of one table: a {@link CdcParser} whose changes become an upsert changelog, or rows
+ * that name their operation.
+ */
 final class DelimitedFormat {
     static final String IDENTIFIER = "delimited-cdc";
 
@@ -35,7 +38,10 @@ final class DelimitedFormat {
         VersionCheck.run();
     }
 
-    /** A SQL row has no missing cells, a table is one table, and its DDL does not grow. */
+    /**
+     * The parser's options that SQL cannot use: a SQL row has no missing cells, a DDL describes one table, and its
+     * columns are fixed.
+     */
     private static final Set<ConfigOption<?>> UNSUPPORTED = Set.of(
             CdcOptions.MISSING,
             CdcOptions.OPTIONAL_COLUMNS,
@@ -43,7 +49,7 @@ final class DelimitedFormat {
             CdcOptions.TABLE_NAMES,
             CdcOptions.FOR_TABLE);
 
-    private static final List<ConfigOption<?>> OF_PARSER = Stream.concat(
+    private static final List<ConfigOption<?>> PARSER_OPTIONS = Stream.concat(
                     CdcOptions.ALL.stream(), KuduOptions.DEAD_LETTERS.stream())
             .filter(option -> !UNSUPPORTED.contains(option))
             .toList();
@@ -107,7 +113,7 @@ final class DelimitedFormat {
     }
 
     private void checkRowsOfOperations(RowType type, OperationColumn column, List<String> primaryKey) {
-        // The planner would take a primary key to mean that no two rows share it.
+        // A primary key is refused, because the planner would take it to mean that no two rows share the key.
         List<String> names = column.removedFrom(type).getFieldNames();
         KuduOptions.refuseIf(
                 !primaryKey.isEmpty() || key.isEmpty() || !names.containsAll(key),
@@ -132,7 +138,10 @@ final class DelimitedFormat {
         return hasOperations;
     }
 
-    /** Returns the parser for lines that hold these columns. A connector may fill the table's others, as from a message's key. */
+    /**
+     * Returns the parser for lines that hold these columns. A connector may fill the table's others, as from a
+     * message's key.
+     */
     CdcParser parserOf(RowType physical) {
         RowType columns = operation == null ? physical : operation.removedFrom(physical);
         KuduOptions.refuseIf(
@@ -155,6 +164,6 @@ final class DelimitedFormat {
     }
 
     private static RenamedOptions withPrefix(String prefix) {
-        return RenamedOptions.of(OF_PARSER, key -> List.of(prefix + key.replace("cdc.", "")));
+        return RenamedOptions.of(PARSER_OPTIONS, key -> List.of(prefix + key.replace("cdc.", "")));
     }
 }

@@ -33,7 +33,7 @@ public final class DelimitedMessages extends DelimitedFormat.Factory implements 
         DelimitedFormat format = new DelimitedFormat(table, options);
         Map<String, String> connector = table.getCatalogTable().getOptions();
         readOnlyCommitted(connector);
-        // Kafka's source casts each row when it has to add metadata or the fields of a key.
+        // Kafka's source casts each row to GenericRowData when it has to add metadata or the fields of a key.
         boolean generic = connector.containsKey("key.format")
                 || table.getCatalogTable().getResolvedSchema().getColumns().stream()
                         .anyMatch(org.apache.flink.table.catalog.Column.MetadataColumn.class::isInstance);
@@ -57,8 +57,9 @@ public final class DelimitedMessages extends DelimitedFormat.Factory implements 
     }
 
     /**
-     * Kafka's own default would apply the changes of aborted transactions. Flink gives a format no way to configure its source,
-     * but the source reads the table's options only after it has made the format.
+     * Makes a Kafka source read only committed records, unless the user has chosen. Kafka's default would apply the
+     * changes of aborted transactions. Flink gives a format no way to configure its source, so this changes the table's
+     * options, which the source reads only after it has created the format.
      */
     private static void readOnlyCommitted(Map<String, String> connector) {
         if (connector.getOrDefault(FactoryUtil.CONNECTOR.key(), "").endsWith("kafka")

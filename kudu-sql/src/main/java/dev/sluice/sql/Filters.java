@@ -70,7 +70,7 @@ record Filters(TableSchema table) {
                 : Optional.empty();
     }
 
-    /** The planner writes {@code IN} as equalities joined by {@code OR}. */
+    /** Translates an {@code OR} of equalities on one column, which is how the planner writes {@code IN}. */
     private Optional<KuduFilter> inList(CallExpression or) {
         List<Operands> equalities = new ArrayList<>();
         Deque<ResolvedExpression> open = new ArrayDeque<>(or.getResolvedChildren());
@@ -116,11 +116,11 @@ record Filters(TableSchema table) {
         Optional<Object> value =
                 literal.getValueAs(type.getLogicalType().getDefaultConversion()).map(Object.class::cast);
         return switch (column.type()) {
-            // Another kind of time depends on the session's zone.
+            // Comparing with another timestamp type would depend on the session's time zone.
             case TIMESTAMP ->
                 value.filter(
                         time -> type.getLogicalType().is(declared.getTypeRoot()) && !SqlTypes.hidesDigits(declared));
-            // The two zeros are one number to Flink and two to Kudu's client.
+            // 0.0 and -0.0 are one number to Flink, but two to Kudu's client.
             case FLOAT, DOUBLE ->
                 value.filter(Number.class::isInstance)
                         .map(number -> ((Number) number).doubleValue())
@@ -128,7 +128,7 @@ record Filters(TableSchema table) {
                                 && Double.isFinite(number)
                                 && (column.type() == ColumnType.DOUBLE || (double) number.floatValue() == number))
                         .map(Object.class::cast);
-            // Against a floating literal, Flink rounds the column.
+            // Flink rounds the column when it compares it with a floating-point literal, so that is not pushed down.
             default -> value.filter(number -> !(number instanceof Double || number instanceof Float));
         };
     }

@@ -98,7 +98,7 @@ final class KuduCatalog extends GenericInMemoryCatalog {
         if (!(table instanceof ResolvedCatalogTable resolved)
                 || !databaseExists(path.getDatabaseName())
                 || tableExists(path)) {
-            // A view, or a case for which Flink has its own answer.
+            // This is a view, a missing database or an existing table, all of which the superclass handles.
             super.createTable(path, table, ignoreIfExists);
             return;
         }
@@ -178,7 +178,10 @@ final class KuduCatalog extends GenericInMemoryCatalog {
         }
     }
 
-    /** The new table alone does not tell a renamed column from a dropped and an added one. */
+    /**
+     * Refuses to alter a Kudu table without a list of changes. The new definition alone cannot distinguish a renamed
+     * column from a dropped and an added one.
+     */
     @Override
     public void alterTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfNotExists)
             throws TableNotExistException {
@@ -193,7 +196,10 @@ final class KuduCatalog extends GenericInMemoryCatalog {
         throw new CatalogException("Kudu has no databases; use " + getDefaultDatabase());
     }
 
-    /** Flink 1.20 asks this, and would take a table without a connector option for one of its own. */
+    /**
+     * Returns false. Flink 1.20 calls this, and would otherwise treat a table without a connector option as a managed
+     * table.
+     */
     @SuppressWarnings("unused")
     public boolean supportsManagedTable() {
         return false;

@@ -36,7 +36,7 @@ final class KuduOptions {
     static final List<ConfigOption<?>> DEAD_LETTERS = List.of(DeadLetterOptions.FOLDER, DeadLetterOptions.PER_HOUR);
 
     /** The SQL names of builders' options, where they are not the usual ones. */
-    private static final Map<String, List<String>> OWN_NAMES = Map.of(
+    private static final Map<String, List<String>> SPECIAL_SQL_NAMES = Map.of(
             KuduClusterOptions.MASTERS.key(), List.of("kudu.master", "masters", "kudu.masters"),
             KuduClusterOptions.TIMEOUT.key(), List.of("kudu.timeout", "sink.operation-timeout"),
             KuduSinkOptions.OPERATION.key(), List.of("kudu.operation"),
@@ -110,7 +110,7 @@ final class KuduOptions {
     }
 
     private static RenamedOptions inSql(List<ConfigOption<?>> options, UnaryOperator<String> usualName) {
-        return RenamedOptions.of(options, key -> OWN_NAMES.getOrDefault(key, List.of(usualName.apply(key))));
+        return RenamedOptions.of(options, key -> SPECIAL_SQL_NAMES.getOrDefault(key, List.of(usualName.apply(key))));
     }
 
     static void refuseUnsafe(ReadableConfig options) {

@@ -19,7 +19,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
-/** Hands a statement's changelog to {@link KuduSink}. */
+/** Passes a statement's changelog to {@link KuduSink}. */
 final class KuduTableSink implements DynamicTableSink {
     private final DeclaredTable table;
     private final ResolvedSchema ddl;
@@ -57,7 +57,8 @@ final class KuduTableSink implements DynamicTableSink {
         List<String> written = writtenColumns(context);
         // Flink names no kinds in a batch job, whose rows are all inserts. A compiled plan may give any kind.
         boolean insertOnly = context.isBounded() || (offered != null && offered.containsOnly(RowKind.INSERT));
-        // Told of another parallelism, the planner would put a round-robin hop before the shuffle by key.
+        // The provider declares no parallelism, since the planner would then put a round-robin
+        // hop before the shuffle by key.
         return (DataStreamSinkProvider) (provider, rows) -> write(new SinkInput(rows), written, insertOnly, provider);
     }
 
@@ -89,7 +90,7 @@ final class KuduTableSink implements DynamicTableSink {
                 written,
                 new RowDataChangelog.Kinds(
                         operation, retracts, operation == null && (input.isMaterialized() || !input.copiesRows())));
-        DataStreamSink<RowData> sink = (retracts ? sparingDeletes(input, type, fields) : input.rows())
+        DataStreamSink<RowData> sink = (retracts ? withNullCheckThatAllowsDeletes(input, type, fields) : input.rows())
                 .sinkTo(configured(KuduSink.forChangelog(table.kudu(), table.name(), fields))
                         .build())
                 .name("Kudu " + table.name());
@@ -102,8 +103,11 @@ final class KuduTableSink implements DynamicTableSink {
         return sink;
     }
 
-    /** Flink's check for nulls would refuse a delete that holds only its key. It has to stay where it also trims and pads text. */
-    private DataStream<RowData> sparingDeletes(SinkInput input, RowType type, RowDataChangelog fields) {
+    /**
+     * Replaces Flink's NOT NULL check, which would refuse a delete that holds only its key. Flink's check has to stay
+     * if it also trims and pads text.
+     */
+    private DataStream<RowData> withNullCheckThatAllowsDeletes(SinkInput input, RowType type, RowDataChangelog fields) {
         NotNullCheck check = new NotNullCheck(
                 type,
                 table.primaryKey(),

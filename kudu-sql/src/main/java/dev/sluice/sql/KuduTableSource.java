@@ -65,8 +65,9 @@ final class KuduTableSource
     }
 
     /**
-     * Leaves every condition to Flink as well. The planner takes two lookup joins for one if they differ only in a condition that
-     * their source has consumed (FLINK-36808), and a source is not told whether it will be scanned or looked up.
+     * Pushes down what it can, but leaves every condition for Flink to evaluate too. The planner wrongly merges two
+     * lookup joins that differ only in a condition that their source has consumed, and a source is not told whether it
+     * will be scanned or looked up.
      */
     @Override
     public SupportsFilterPushDown.Result applyFilters(List<ResolvedExpression> conditions) {

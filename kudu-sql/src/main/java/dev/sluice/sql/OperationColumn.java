@@ -9,7 +9,10 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 
-/** A text column that says what its row does: {@code I}, {@code U} or {@code D}. Flink passes such rows on as plain inserts. */
+/**
+ * A text column that says what its row does: {@code I}, {@code U} or {@code D}. Flink passes such rows on as plain
+ * inserts.
+ */
 record OperationColumn(String name, int position) implements Serializable {
     private static final StringData INSERT = StringData.fromString("I");
     private static final StringData UPDATE = StringData.fromString("U");

@@ -67,7 +67,10 @@ final class PackedRowData implements RowData {
         this.columns = columns;
     }
 
-    /** Returns a getter for such views. Like their own, it has a zero for a {@code NOT NULL} field that a delete lacks. */
+    /**
+     * Returns a getter for these views. Like the views' own getters, it returns a zero value for a {@code NOT NULL}
+     * field that a delete lacks.
+     */
     static FieldGetter getterOf(LogicalType type, int field) {
         FieldGetter getter = RowData.createFieldGetter(type.copy(true), field);
         if (type.isNullable()) {
@@ -131,7 +134,10 @@ final class PackedRowData implements RowData {
         return (int) getLong(field);
     }
 
-    /** Flink reads a {@code NOT NULL} field unasked, even from a delete that holds only its key, so each getter has a zero. */
+    /**
+     * Flink reads a {@code NOT NULL} field without checking for null, even from a delete that holds only its key, so
+     * each getter returns a zero value for an absent cell.
+     */
     @Override
     public long getLong(int field) {
         return isNullAt(field) ? 0 : row.getLong(columns[field]);

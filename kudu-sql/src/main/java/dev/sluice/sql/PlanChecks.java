@@ -63,22 +63,28 @@ record PlanChecks(DeclaredTable table, ReadableConfig options, ReadableConfig se
                         .formatted(table.name(), KuduOptions.ALLOW_FILTERS.key()));
     }
 
-    /** Refuses a job unless it resumes: one that has state must be able to go on, and another plan could not read that state. */
+    /**
+     * Refuses a new job, but only warns about one that resumes. A job with state must be able to go on, and a corrected
+     * plan could not read that state.
+     */
     static void refuseNewJob(ReadableConfig session, String problem) {
         KuduOptions.refuseIf(
                 session.getOptional(StateRecoveryOptions.SAVEPOINT_PATH).isEmpty(), problem);
         LoggerFactory.getLogger(PlanChecks.class).warn("Resuming a job that could not start afresh. {}", problem);
     }
 
-    /** A delete that finds another row than its insert did can be filtered out, or match nothing in Flink's state. */
+    /**
+     * Returns whether the plan can lose a delete in a lookup join. A delete that finds a different row than its insert
+     * did can be filtered out, or match nothing in Flink's state.
+     */
     private boolean losesDeletesToLookups(SinkInput input) {
         // IGNORE is Flink's default, so it counts only where the user has written it.
         Optional<NonDeterministicUpdateStrategy> chosen = session.getOptional(LOOKUP_STRATEGY);
         if (!input.repeatsLookups() || chosen.equals(Optional.of(NonDeterministicUpdateStrategy.IGNORE))) {
             return false;
         }
-        // With TRY_RESOLVE Flink sees to the columns of a retraction, but not to whether the retraction passes a
-        // filter.
+        // With TRY_RESOLVE, Flink gives a retraction the right columns, but does not make
+        // sure that it passes a filter.
         return input.filtersAfterRepeatedLookup() || (input.isMaterialized() && chosen.isEmpty());
     }
 
@@ -88,7 +94,7 @@ record PlanChecks(DeclaredTable table, ReadableConfig options, ReadableConfig se
                 || !table.exists()) {
             return false;
         }
-        // A statement that fills in some columns under a key of its own making is no copy of its source.
+        // A statement that writes only some columns, under a key that it derives itself, does not copy its source.
         if (input.isMaterialized()
                 && writtenColumns.size() < table.checkedSchema(false).size()) {
             return false;
@@ -96,7 +102,10 @@ record PlanChecks(DeclaredTable table, ReadableConfig options, ReadableConfig se
         return isPlannedAgainAtFailover() || table.mayHaveRows();
     }
 
-    /** Such a job would pass the check while its table is empty, and fail it when it has to recover. */
+    /**
+     * Returns whether the job is planned again at failover, as in application mode with high availability. Such a job
+     * would pass the check while its table is empty, and fail it when it has to recover.
+     */
     private boolean isPlannedAgainAtFailover() {
         return "embedded".equals(session.get(DeploymentOptions.TARGET))
                 && !session.get(HighAvailabilityOptions.HA_MODE).equalsIgnoreCase("none");

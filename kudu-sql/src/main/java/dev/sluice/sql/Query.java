@@ -21,7 +21,7 @@ record Query(KuduCluster kudu, TableSchema table, RowType type, List<KuduFilter>
         return new Query(kudu, table, type, ImmutableList.copyOf(Iterables.concat(filters, more)), replicas);
     }
 
-    /** Returns the columns to fetch. A count asks for none, but a row needs one. */
+    /** Returns the columns to fetch. A count asks for none, but a packed row needs at least one. */
     TableSchema fetched() {
         return table.project(type.getFieldCount() == 0 ? table.keyNames().subList(0, 1) : type.getFieldNames());
     }

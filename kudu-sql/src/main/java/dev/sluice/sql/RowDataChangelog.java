@@ -103,7 +103,8 @@ final class RowDataChangelog implements Changelog<RowData> {
             row.setNull(column);
             return;
         }
-        // The primitive setters would take a number for a date, and text for binary.
+        // The types are compared first, because the primitive setters would accept a number for
+        // a date, and text for binary.
         ColumnType target = row.schema().column(column).type();
         if (target.isText() && types[field].isText()) {
             byte[] utf8 = record.getString(position).toBytes();

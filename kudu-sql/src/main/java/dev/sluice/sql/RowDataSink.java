@@ -13,7 +13,10 @@ import org.apache.flink.types.RowKind;
 public final class RowDataSink {
     private RowDataSink() {}
 
-    /** Applies rows of this type by their {@link RowKind}, matching fields to columns by name. Other columns keep their value. */
+    /**
+     * Applies rows of this type by their {@link RowKind}, matching fields to columns by name. Other columns keep their
+     * value.
+     */
     public static KuduSinkBuilder<RowData> forRowData(KuduCluster kudu, String table, RowType type) {
         return KuduSink.forChangelog(kudu, table, new RowDataChangelog(type));
     }

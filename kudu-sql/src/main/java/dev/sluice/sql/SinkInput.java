@@ -20,15 +20,18 @@ import org.apache.flink.streaming.api.transformations.UnionTransformation;
 import org.apache.flink.table.data.RowData;
 
 /**
- * The steps that the planner has put between a statement's sources and its sink. Flink tells a connector nothing about them, so
- * they are recognized by their names, which are those that {@code EXPLAIN} shows.
+ * The steps that the planner has put between a statement's sources and its sink. Flink tells a connector nothing about
+ * them, so they are recognized by their names, which are those that {@code EXPLAIN} shows.
  */
 record SinkInput(DataStream<RowData> rows) {
     private static final String NORMALIZER = "ChangelogNormalize";
     private static final String MATERIALIZER = "SinkMaterializer";
     private static final String LOOKUP_JOIN = "LookupJoin";
 
-    /** Matches the description of a step with a {@code WHERE}, and that of a join which leaves out the rows without a match. */
+    /**
+     * Matches the description of a step with a {@code WHERE}, and that of a join which leaves out the rows without a
+     * match.
+     */
     private static final Pattern DROPS_ROWS =
             Pattern.compile("Calc\\(select=.*where=\\[|joinType=\\[(?!LeftOuterJoin|FullOuterJoin|LEFT)");
 
@@ -51,7 +54,9 @@ record SinkInput(DataStream<RowData> rows) {
         });
     }
 
-    /** The planner numbers its steps, and may scan one table twice. */
+    /**
+     * Returns the names of a branch's sources without the planner's step numbers, since it may scan one table twice.
+     */
     private static Stream<String> sourceNamesOf(Transformation<?> branch) {
         return branch.getTransitivePredecessors().stream()
                 .filter(step -> step.getInputs().isEmpty())
@@ -80,7 +85,10 @@ record SinkInput(DataStream<RowData> rows) {
                 : step.getInputs().size() <= 1 || step instanceof UnionTransformation;
     }
 
-    /** Returns whether a retraction is looked up anew on its way to the sink, with no aggregate or regular join after that. */
+    /**
+     * Returns whether a retraction is looked up anew on its way to the sink, with no aggregate or regular join after
+     * that.
+     */
     boolean repeatsLookups() {
         return Streams.stream(
                         Traverser.<Transformation<?>>forGraph(step -> copiesRows(step) ? step.getInputs() : List.of())
@@ -114,8 +122,9 @@ record SinkInput(DataStream<RowData> rows) {
     }
 
     /**
-     * Returns the rows with this filter in the place of Flink's check for nulls, if the plan ends with that check. The number
-     * of steps stays, because Flink derives from it the ids under which savepoints hold each operator's state.
+     * Returns the rows with this filter in the place of Flink's check for nulls, if the plan ends with that check. The
+     * number of steps stays the same, because Flink derives from that number the ids under which savepoints hold each
+     * operator's state.
      */
     DataStream<RowData> checkedBy(FilterFunction<RowData> check) {
         return new DataStream<>(rows.getExecutionEnvironment(), withCheck(rows.getTransformation(), check));

@@ -93,7 +93,7 @@ final class SqlTypes {
         return type.is(LogicalTypeFamily.TIMESTAMP) && LogicalTypeChecks.getPrecision(type) < TIMESTAMP_PRECISION;
     }
 
-    /** Returns a time with only so many digits of its fraction. */
+    /** Returns a time truncated to {@code precision} fractional digits. */
     static TimestampData cut(TimestampData time, int precision) {
         if (precision < MILLISECOND_DIGITS) {
             long millis = time.getMillisecond();

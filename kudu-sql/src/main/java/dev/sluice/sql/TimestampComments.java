@@ -13,8 +13,8 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.kudu.ColumnSchema;
 
 /**
- * Keeps a timestamp column's SQL type at the end of its comment in Kudu, as in {@code [SQL: TIMESTAMP_LTZ(3)]}. Kudu has one type
- * for all timestamps, so the catalog would otherwise forget the precision and the zone that it was given.
+ * Keeps a timestamp column's SQL type at the end of its comment in Kudu, as in {@code [SQL: TIMESTAMP_LTZ(3)]}. Kudu
+ * has one type for all timestamps, so the catalog would otherwise forget the precision and the zone that it was given.
  */
 final class TimestampComments {
     private static final Pattern NOTE = Pattern.compile("\\[SQL: TIMESTAMP(_LTZ)?\\((\\d)\\)]$");

@@ -1,4 +1,4 @@
-/** Flink SQL over Kudu. Java code starts from  {@link dev.sluice.sql.RowDataSink}. */
+/** Flink SQL over Kudu. Java code starts from {@link dev.sluice.sql.RowDataSink}. */
 @NullMarked
 package dev.sluice.sql;
 
