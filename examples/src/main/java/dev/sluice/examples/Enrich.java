@@ -95,7 +95,7 @@ public final class Enrich {
                 .quote('"')
                 .fields("columns")
                 .columns(Options.list(settings, EVENT_COLUMNS).toArray(String[]::new))
-                // An event is never deleted, so a tombstone stands for nothing.
+                // An event is never deleted, so a tombstone means nothing.
                 .tombstones(TombstonePolicy.SKIP)
                 .configure(settings)
                 .schemas(KuduCluster.from(settings).schemas())
