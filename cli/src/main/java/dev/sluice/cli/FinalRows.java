@@ -44,7 +44,10 @@ final class FinalRows {
         return Stream.concat(keyless.stream(), tables.values().stream().flatMap(table -> table.values().stream()));
     }
 
-    /** Lines may differ in width, so cells are matched by name, in the wider of the two layouts. */
+    /**
+     * Returns the stored row overwritten by a change's cells. Lines may differ in width, so cells are matched by name,
+     * in the wider of the two layouts.
+     */
     private static PackedRow overlay(@Nullable PackedRow stored, PackedRow row) {
         TableSchema schema =
                 stored != null && stored.schema().size() > row.schema().size() ? stored.schema() : row.schema();

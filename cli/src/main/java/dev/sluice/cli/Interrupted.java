@@ -1,6 +1,6 @@
 package dev.sluice.cli;
 
-/** Ctrl-C ended work that keeps no state. */
+/** Signals that Ctrl-C ended work that keeps no state. */
 final class Interrupted extends RuntimeException {
     /** What a shell reports for a command that SIGINT ended. */
     static final int EXIT_STATUS = 130;

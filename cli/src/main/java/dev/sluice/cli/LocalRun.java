@@ -84,14 +84,17 @@ final class LocalRun {
         err.println("Resuming where the last run stopped. To start without its state, delete " + state.folder());
     }
 
-    /** Shows the job's status until it ends or fails, or until the future completes and it has stopped with a savepoint. */
+    /**
+     * Shows the job's status until it ends or fails, or until the future completes and it has stopped with a savepoint.
+     */
     void follow(JobClient running, CompletableFuture<?> stop)
             throws IOException, ExecutionException, InterruptedException {
         CompletableFuture<JobExecutionResult> result = running.getJobExecutionResult();
         showStatusUntil(CompletableFuture.anyOf(result, stop));
         if (!result.isDone()) {
             err.println("Stopping, once all that was read is written. A second Ctrl-C does not wait.");
-            // Flink refuses a savepoint until every task runs, which a job that has just started or restarted does not.
+            // Flink refuses a savepoint until every task is running, so this retries for a job
+            // that has just started or restarted.
             while (!result.isDone() && !state.tryToStop(running)) {
                 Thread.sleep(STOP_RETRY_MILLIS);
             }
@@ -118,7 +121,7 @@ final class LocalRun {
     }
 
     private long goodInputs() {
-        // A router's dead letters count as sent too, so what it routed is told by its own counters.
+        // numRecordsSend includes a router's dead letters, so the router's own counters are used instead.
         long written = program instanceof Job && !(program instanceof KuduJob)
                 ? metrics.sum("records") + metrics.sum("recordsToOtherTopics")
                 : metrics.sum("numRecordsSend");

@@ -29,11 +29,12 @@ import org.apache.flink.table.operations.QueryOperation;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A SQL script in this JVM. A statement that writes is run like any job, with saved state. A script that resumes declares its tables again,
- * leaves out the earlier statements whose work has lasted, and goes on with the one that was running.
+ * Runs a SQL script in this JVM. A statement that writes is run like any job, with saved state. A script that resumes
+ * declares its tables again, skips the earlier statements whose effects have lasted, and continues with the one that
+ * was running.
  */
 final class LocalSqlRun {
-    /** No run lasts this long, and so its only checkpoint is the one at its end. */
+    /** A checkpoint interval that no run reaches, so that the only checkpoint is the final one. */
     private static final Duration ONLY_AT_THE_END = Duration.ofDays(10_000);
 
     private final SqlScript script;
@@ -46,7 +47,7 @@ final class LocalSqlRun {
     private boolean writes;
     private volatile boolean interrupted;
 
-    /** The statement that the last run left unfinished, until this one has started it again. */
+    /** The statement that the last run left unfinished. It is null once this run has started it again. */
     private @Nullable Resumption resumption;
 
     private record Resumption(int statement, String checkpoint) {}
@@ -102,7 +103,7 @@ final class LocalSqlRun {
                 SqlScript.execute(statement, sql, true);
             }
         } catch (Exception e) {
-            // A job that is cancelled fails its statement.
+            // Cancelling a job makes its statement fail, which is not an error.
             if (!stop.isDone() || (writes && !interrupted)) {
                 throw e;
             }
@@ -114,7 +115,10 @@ final class LocalSqlRun {
         return !interrupted && !state.isSaved();
     }
 
-    /** Flink's planner hands each statement's job to the environment, which is the one place that sees the job before it runs. */
+    /**
+     * Intercepts each statement's job. Flink's planner hands the job to the environment, which is the only place that
+     * sees it before it runs.
+     */
     private final class Environment extends LocalStreamEnvironment {
         private boolean resumable;
 
@@ -125,14 +129,13 @@ final class LocalSqlRun {
         @Override
         public StreamGraph generateStreamGraph(List<Transformation<?>> sinks) {
             boolean streams = configuration.get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH;
-            boolean endsWithKafka = endsWithKafka(sinks);
-            resumable = writes && streams && !endsWithKafka;
-            if (!streams || !endsWithKafka) {
+            boolean isBoundedAndReadsKafka = isBoundedAndReadsKafka(sinks);
+            resumable = writes && streams && !isBoundedAndReadsKafka;
+            if (!streams || !isBoundedAndReadsKafka) {
                 return super.generateStreamGraph(sinks);
             }
-            // Such a source would never end once restored (FLINK-31006). The statement must then start again from its
-            // first offsets, so no
-            // checkpoint may commit later ones.
+            // Flink's bounded Kafka source never ends once it is restored. The statement must therefore start again
+            // from its first offsets, so no checkpoint may commit later ones.
             Duration usual = configuration.get(CheckpointingOptions.CHECKPOINTING_INTERVAL);
             configuration.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, ONLY_AT_THE_END);
             try {
@@ -175,7 +178,7 @@ final class LocalSqlRun {
         }
 
         private void recordProgress() throws IOException {
-            // A savepoint that the user names may lie in the folder.
+            // The folder is not cleared if the user names a savepoint, which may lie inside it.
             if (!configuration.contains(StateRecoveryOptions.SAVEPOINT_PATH)) {
                 state.clear();
             }
@@ -193,7 +196,7 @@ final class LocalSqlRun {
     }
 
     /** Returns whether the job ends by itself and reads Kafka. */
-    private static boolean endsWithKafka(List<Transformation<?>> sinks) {
+    private static boolean isBoundedAndReadsKafka(List<Transformation<?>> sinks) {
         List<Transformation<?>> steps = sinks.stream()
                 .<Transformation<?>>flatMap(sink -> sink.getTransitivePredecessors().stream())
                 .toList();

@@ -59,7 +59,7 @@ abstract class ProgramCommand<P extends Program> extends SettingsCommand {
     @Override
     public final Integer call() throws Exception {
         Settings settings = load(program.settings(), file);
-        // A cluster does this as it starts, and a Flink inside this JVM does not.
+        // A cluster installs the Kerberos settings as it starts, but a Flink inside this JVM does not.
         Configuration flink = Configuration.fromMap(settings.family(Program.FLINK));
         if (flink.contains(SecurityOptions.KERBEROS_LOGIN_CONTEXTS)
                 || flink.contains(SecurityOptions.KERBEROS_KRB5_PATH)) {

@@ -29,7 +29,10 @@ import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.util.FileUtils;
 
-/** The checkpoints and savepoints of one job on one set of topics and tables, from which a local run resumes. One run holds them at a time. */
+/**
+ * The checkpoints and savepoints of one job on one set of topics and tables, from which a local run resumes. One run
+ * holds them at a time.
+ */
 final class SavedState implements Closeable {
     private static final String MODES = "modes";
 
@@ -48,8 +51,8 @@ final class SavedState implements Closeable {
         modes = checkup.fixedSettings().toString();
         lock = lock(folder);
         try {
-            // Release 0.1.0 named the folder without the outputs, so that jobs that picked different tables of a feed
-            // shared it.
+            // Release 0.1.0 named the folder without the outputs, so that jobs that picked different
+            // tables of a feed shared it.
             Path former = root.resolve(withoutOutputs);
             if (Files.exists(former) && !Files.exists(folder)) {
                 lock(former).close();
@@ -97,7 +100,8 @@ final class SavedState implements Closeable {
     /** Makes the job keep its checkpoints here. */
     void configure(Configuration flink) {
         flink.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, folder.toUri().toString());
-        // After a crash, an older savepoint would repeat records that exactly-once has committed since.
+        // Checkpoints are kept, since resuming from an older savepoint after a crash would repeat
+        // records that exactly-once has committed since.
         flink.set(
                 CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
                 ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);

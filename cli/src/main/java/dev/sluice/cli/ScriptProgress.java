@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * How far a SQL script has come, by the numbers of its statements. It is stored beside the checkpoints as three lines: the format's version
- * and these two.
+ * How far a SQL script has come, by the numbers of its statements. It is stored beside the checkpoints as three lines:
+ * the format's version, {@code running} and {@code done}.
  *
  * @param running the statement to which the checkpoints belong
  * @param done the earlier statements that must not run again

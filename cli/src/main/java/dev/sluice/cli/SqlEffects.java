@@ -48,7 +48,10 @@ final class SqlEffects {
                 || operation instanceof CompileAndExecutePlanOperation;
     }
 
-    /** Runs only the insert of a {@code CREATE TABLE AS} whose table an earlier run has stored. Returns false for any other statement. */
+    /**
+     * Runs only the insert of a {@code CREATE TABLE AS} whose table an earlier run has stored. Returns false for any
+     * other statement.
+     */
     static boolean fillCreatedTable(Operation operation, TableEnvironment sql)
             throws ExecutionException, InterruptedException {
         if (!(operation instanceof CreateTableASOperation create
@@ -63,7 +66,8 @@ final class SqlEffects {
 
     /** Declares the table of a finished {@code CREATE TABLE AS} again, if only the last session knew it. */
     static void declareAgain(String statement, TableEnvironment sql) {
-        // Other finished statements may no longer parse, as an ALTER TABLE that has been applied does not.
+        // Only a CREATE is parsed, since other finished statements, such as an applied
+        // ALTER TABLE, may no longer parse.
         if (statement.matches("(?is)CREATE\\b.*")
                 && parse(statement, sql) instanceof CreateTableASOperation create
                 && !outlastsSession(create.getCreateTableOperation(), sql)) {

@@ -4,7 +4,10 @@ import com.google.common.reflect.Reflection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Turns the first Ctrl-C into a request. A shutdown hook would race with Flink's own, which take the job's files away. */
+/**
+ * Turns the first Ctrl-C into a request to stop. A shutdown hook would race with Flink's own hooks, which delete the
+ * job's files.
+ */
 final class StopSignal {
 
     private StopSignal() {}

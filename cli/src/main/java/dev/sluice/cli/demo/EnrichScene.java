@@ -57,8 +57,8 @@ final class EnrichScene {
 
         System.out.println("  Ada becomes gold in the dimension table, and then buys something.");
         setUser("u1", "Ada", "gold");
-        // A load that is under way may have begun before the change, so wait for the one after it. Both subtasks count
-        // each.
+        // A load that is under way may have begun before the change, so this waits for two more. Both subtasks count
+        // each load, which makes four.
         long loads = stage.metrics().sum("fullLoads");
         LocalFlink.awaitWhileRunning(
                 job, "the dimension has refreshed", () -> stage.metrics().sum("fullLoads") >= loads + 4);

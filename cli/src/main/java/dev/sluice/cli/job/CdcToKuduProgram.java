@@ -113,7 +113,10 @@ public final class CdcToKuduProgram implements KuduJob {
         CdcToKudu.define(env, complete.toConfiguration());
     }
 
-    /** Without the user's choice it skips tombstones, since a job that has met one on a compacted topic has failed. */
+    /**
+     * Returns the parser for replays. It skips tombstones unless the user has chosen a policy, since a job that met one
+     * on a compacted topic would have failed.
+     */
     @Override
     public CdcParserBuilder parser(Settings settings) {
         return CdcToKudu.parser(settings.withDefault(CdcOptions.TOMBSTONES, TombstonePolicy.SKIP::name)

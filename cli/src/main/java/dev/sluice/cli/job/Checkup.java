@@ -27,7 +27,10 @@ import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.TopicListing;
 import org.apache.kafka.common.KafkaException;
 
-/** Looks at a program's settings and servers, and gathers every problem instead of stopping at the first. It writes nothing. */
+/**
+ * Looks at a program's settings and servers, and gathers every problem instead of stopping at the first. It writes
+ * nothing.
+ */
 public final class Checkup {
     private static final Duration SERVER_TIMEOUT = Duration.ofSeconds(10);
 
@@ -54,7 +57,10 @@ public final class Checkup {
         return checkup;
     }
 
-    /** Builds the program's operators too, which make checks of their own. That is left out if there are problems already, or if it would create a topic. */
+    /**
+     * Builds the program's operators too, which make checks of their own. That is left out if there are problems
+     * already, or if it would create a topic.
+     */
     public Checkup thenBuild(Program program) {
         if (problemIsInSettings.isEmpty() && !topicIsMissing) {
             verify(() -> program.buildWithoutRunning(settings));
@@ -75,7 +81,10 @@ public final class Checkup {
         return this;
     }
 
-    /** Returns the topics, tables and files that the program reads and writes, which name its state folder. A topic that was deleted and created again counts as another. */
+    /**
+     * Returns the topics, tables and files that the program reads and writes, which name its state folder. A topic that
+     * was deleted and created again counts as another.
+     */
     public SortedSet<String> resources() {
         return resources;
     }

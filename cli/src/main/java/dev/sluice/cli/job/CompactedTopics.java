@@ -15,7 +15,10 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthorizationException;
 
-/** Compaction can leave a tombstone as the only trace of a delete, so a job that applies changes must be told what one means. */
+/**
+ * Chooses the default tombstone policy from the topics' cleanup policy. Compaction can leave a tombstone as the only
+ * trace of a delete, so a job on a compacted topic must be told what one means.
+ */
 final class CompactedTopics {
 
     private static final String CHOICE =
@@ -24,8 +27,8 @@ final class CompactedTopics {
     private CompactedTopics() {}
 
     /**
-     * Returns the policy of a job whose user has chosen none, and refuses a new job on a compacted topic. A job that resumes from saved
-     * state, or that may not read its topic's settings, runs until its first tombstone instead.
+     * Returns the policy of a job whose user has chosen none, and refuses a new job on a compacted topic. A job that
+     * resumes from saved state, or that may not read its topic's settings, runs until its first tombstone instead.
      */
     static TombstonePolicy policyWithoutChoice(StreamExecutionEnvironment env, Settings settings) {
         TombstonePolicy policy = TombstonePolicy.SKIP;

@@ -8,7 +8,10 @@ import dev.sluice.cdc.KafkaMessageOptions;
 import java.util.List;
 import java.util.Optional;
 
-/** The consumer group of a job. Flink's source never joins its group, so two jobs that shared one would each skip what the other had read. */
+/**
+ * The consumer group of a job. Flink's source never joins its group, so two jobs that shared one would each skip what
+ * the other had read.
+ */
 public final class ConsumerGroup {
     private static final int MAX_LABEL_CHARACTERS = 60;
 
@@ -23,7 +26,10 @@ public final class ConsumerGroup {
         return settings.find(KafkaMessageOptions.TOPIC).map(topics -> of(job, settings));
     }
 
-    /** Returns the group that the settings name, or else one that belongs to the job's outputs. A default name may never change. */
+    /**
+     * Returns the group that the settings name, or else one that belongs to the job's outputs. A default name may never
+     * change.
+     */
     static String of(Job job, Settings settings) {
         return settings.find(KafkaMessageOptions.GROUP).orElseGet(() -> {
             List<String> outputs = job.outputs(settings);
@@ -38,7 +44,10 @@ public final class ConsumerGroup {
         });
     }
 
-    /** Returns the settings with the job's group named. State that release 0.1.0 saved refers to the default group of that release. */
+    /**
+     * Returns the settings with the job's group named. State that release 0.1.0 saved refers to the default group of
+     * that release.
+     */
     static Settings namedIn(Settings settings, Job job) {
         return settings.isGiven(KafkaMessageOptions.GROUP)
                 ? settings

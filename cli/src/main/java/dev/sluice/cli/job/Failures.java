@@ -10,7 +10,10 @@ import org.apache.flink.runtime.execution.SuppressRestartsException;
 public final class Failures {
     private Failures() {}
 
-    /** Flink wraps a failure many times. The outermost one that Sluice itself threw says the most. */
+    /**
+     * Returns the most useful message. Flink wraps a failure many times, and the outermost exception that Sluice itself
+     * threw says the most.
+     */
     public static String explain(Throwable failure) {
         Throwable cause = Throwables.getCausalChain(failure).stream()
                 .filter(Failures::isOurs)

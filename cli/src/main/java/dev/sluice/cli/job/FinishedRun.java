@@ -22,8 +22,8 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * What a local run that reached the end of its input leaves for the next, since Flink keeps no state of a finished job. It is stored as
- * properties: {@code offset.PARTITION.TOPIC} for each of the group's offsets, and {@code columns}.
+ * What a local run that reached the end of its input leaves for the next, since Flink keeps no state of a finished job.
+ * It is stored as properties: {@code offset.PARTITION.TOPIC} for each of the group's offsets, and {@code columns}.
  */
 public final class FinishedRun {
     private static final String OFFSET_PREFIX = "offset.";
@@ -54,7 +54,10 @@ public final class FinishedRun {
         return file;
     }
 
-    /** Refuses a table whose columns have changed, since Kudu adds a column last wherever the source has put it. */
+    /**
+     * Refuses a table whose columns have changed since the last run. Kudu adds a column last, wherever the source has
+     * put it, so the feed's order may differ.
+     */
     public void checkColumns() {
         String earlier = stored.getProperty(COLUMNS);
         if (earlier != null
@@ -68,8 +71,9 @@ public final class FinishedRun {
     }
 
     /**
-     * Gives the group back the offsets that Kafka has dropped, and returns whether there were any. By default Kafka keeps an idle
-     * group only as long as it keeps messages, so the job would otherwise start afresh just when it has missed some.
+     * Gives the group back the offsets that Kafka has dropped, and returns whether there were any. By default Kafka
+     * keeps an idle group's offsets only as long as it keeps messages. The job would otherwise start afresh, without
+     * noticing that it has missed some messages.
      */
     public boolean restoreOffsets() throws ExecutionException, InterruptedException {
         Map<TopicPartition, OffsetAndMetadata> dropped = new HashMap<>();
@@ -96,7 +100,8 @@ public final class FinishedRun {
 
     /** Notes that this run has reached the end. */
     public void save() throws IOException, ExecutionException, InterruptedException {
-        // A run that resumed has read by the columns in its state, so only the user's word replaces those known here.
+        // A resumed run has parsed with the columns in its state, so the stored ones are replaced only
+        // if the user accepts new columns.
         if (columns.isPresent() && (!stored.containsKey(COLUMNS) || settings.get(CdcOptions.ACCEPT_NEW_COLUMNS))) {
             stored.setProperty(COLUMNS, columns.get());
         }
@@ -115,7 +120,10 @@ public final class FinishedRun {
         Files.move(unfinished, file, StandardCopyOption.ATOMIC_MOVE);
     }
 
-    /** Leaves out other topics, which another job may read in the same group. */
+    /**
+     * Returns the group's offsets in this job's topics. Other topics are left out, since another job may read them in
+     * the same group.
+     */
     private Map<TopicPartition, OffsetAndMetadata> offsetsOf(String group, Admin kafka)
             throws ExecutionException, InterruptedException {
         return Maps.filterEntries(

@@ -11,7 +11,10 @@ public interface Job extends Program {
     /** Adds the job's operators to the environment. */
     void define(StreamExecutionEnvironment env, Settings settings);
 
-    /** Returns what tells this job's output from that of another on the same input. The first is the name that a person knows it by. */
+    /**
+     * Returns the values that distinguish this job's output from that of another job on the same input. The first is
+     * the name that people know it by.
+     */
     List<String> outputs(Settings settings);
 
     /** Returns the columns of the job's table, if only their order says which field of a line is which. */

@@ -4,7 +4,7 @@ import dev.sluice.cdc.CdcParserBuilder;
 import dev.sluice.core.Change;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
-/** A job that parses lines and writes Kudu, and so can take its dead letters again. */
+/** A job that parses lines and writes Kudu, and whose dead letters can therefore be replayed. */
 public interface KuduJob extends Job {
     /** Returns the parser of the job's lines. */
     CdcParserBuilder parser(Settings settings);

@@ -19,20 +19,24 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /**
- * Starts the new consumer group of a SQL table at the earliest offsets. Flink's Kafka table has one setting for a group without
- * offsets and for offsets that retention has deleted, so a table that is to fail on such a gap could never start.
+ * Starts the new consumer group of a SQL table at the earliest offsets. Flink's Kafka table has one setting for a group
+ * without offsets and for offsets that retention has deleted, so a table that is to fail on such a gap could never
+ * start.
  */
 final class NewGroups {
     private static final String CLIENT_PREFIX = "properties.";
 
     private NewGroups() {}
 
-    /** If the statement has declared such a table, commits the earliest offset of each partition for which its group has none. */
+    /**
+     * If the statement has declared such a table, commits the earliest offset of each partition for which its group has
+     * none.
+     */
     static void startAtEarliest(StreamTableEnvironment sql, String statement) {
         TableEnvironmentInternal session = (TableEnvironmentInternal) sql;
         if (statement.matches("(?is)CREATE\\b.*'kafka'.*")
                 && session.getParser().parse(statement).get(0) instanceof CreateTableOperation created) {
-            // The operation has the table too, but behind a method whose signature differs between Flink's lines.
+            // The operation holds the table too, but behind a method whose signature differs between Flink versions.
             session.getCatalogManager()
                     .getTable(created.getTableIdentifier())
                     .ifPresent(table -> startAtEarliest(table.getTable().getOptions()));

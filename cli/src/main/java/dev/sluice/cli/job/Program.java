@@ -71,7 +71,10 @@ public interface Program {
         return configured(new Configuration(), settings);
     }
 
-    /** Returns Flink's options for a program in this JVM. Nobody would see it restart for ever, so it gives up on a failure that keeps returning. */
+    /**
+     * Returns Flink's options for a program in this JVM. Endless restarts would go unnoticed there, so it gives up on a
+     * failure that keeps returning.
+     */
     static Configuration locally(Settings settings) {
         Configuration config = LoopbackFlink.configuration();
         config.set(RestartStrategyOptions.RESTART_STRATEGY, "exponential-delay");

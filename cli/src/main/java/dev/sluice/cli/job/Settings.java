@@ -31,7 +31,10 @@ import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.jspecify.annotations.Nullable;
 
-/** The values of a job's settings. In rising order, they come from a file, system properties, the environment and flags. */
+/**
+ * The values of a job's settings. In rising order of precedence, they come from a file, system properties, the
+ * environment and flags.
+ */
 public final class Settings {
 
     private final Map<String, String> values;
@@ -53,7 +56,9 @@ public final class Settings {
                 .valid();
     }
 
-    /** Reads the sources. It keeps what is wrong with them for {@link #problems}, so that all of it can be told at once. */
+    /**
+     * Reads the sources. It keeps what is wrong with them for {@link #problems}, so that all of it can be told at once.
+     */
     public static Settings load(
             List<ConfigOption<?>> known,
             @Nullable Path file,
@@ -152,7 +157,10 @@ public final class Settings {
         return copy;
     }
 
-    /** A variable cannot tell a dot from a hyphen, so in a family it takes the spelling of a name already given, or else dots. */
+    /**
+     * Returns the setting name that an environment variable stands for. A variable's name cannot tell a dot from a
+     * hyphen, so a member of a map option takes the spelling of a name that is already given, or else dots.
+     */
     private static Optional<String> nameFor(String variable, ConfigOption<?> setting, Set<String> given) {
         if (!OptionTexts.isFamily(setting)) {
             return Optional.of(setting.key()).filter(key -> variableFor(key).equals(variable));
@@ -177,7 +185,10 @@ public final class Settings {
         return SettingsFile.read(file).toMap();
     }
 
-    /** Compares names by their pairs of neighbouring letters. A near one shares at least half of the shorter one's. */
+    /**
+     * Returns the known name that is most like a mistyped one. Names are compared by their pairs of adjacent letters,
+     * and a match must share at least half of the shorter name's pairs.
+     */
     private static Optional<String> nearest(List<ConfigOption<?>> known, String name) {
         Set<String> typed = pairs(name);
         return known.stream()
@@ -217,7 +228,9 @@ public final class Settings {
         return Options.find(toConfiguration(), setting).or(() -> Optional.ofNullable(setting.defaultValue()));
     }
 
-    /** Returns the items of a setting that is a list with commas. It is empty if there is neither a value nor a default. */
+    /**
+     * Returns the items of a setting that is a list with commas. It is empty if there is neither a value nor a default.
+     */
     public List<String> list(ConfigOption<String> setting) {
         return Options.list(toConfiguration(), setting);
     }
@@ -239,7 +252,7 @@ public final class Settings {
     }
 
     public KuduCluster kudu() {
-        // The message for absent masters says where they can be set.
+        // This fails first if the masters are absent, with a message that says where to set them.
         var unused = get(KuduClusterOptions.MASTERS);
         return KuduCluster.from(toConfiguration());
     }

@@ -78,7 +78,8 @@ public final class SqlScript implements Program {
                     "script " + Path.of(settings.get(SCRIPT)).toAbsolutePath().normalize());
             checkup.noteResource(
                     "values " + List.of(settings.find(MASTERS), settings.find(SERVERS), settings.family(VARIABLES)));
-            // Flink can restore a query's state only into the same query. The text itself may hold secrets.
+            // Flink can restore a query's state only into the same query.
+            // A hash is stored, since the text may hold secrets.
             checkup.noteFixed(
                     "the script's statements",
                     Hashing.sha256()
@@ -93,7 +94,10 @@ public final class SqlScript implements Program {
         });
     }
 
-    /** Plans each query and insert, and reports all that fail. It stops at a statement that would change a catalog other than the session's. */
+    /**
+     * Plans each query and insert, and reports all that fail. It stops at a statement that would change a catalog other
+     * than the session's.
+     */
     @Override
     public void buildWithoutRunning(Settings settings) {
         List<String> problems = new ArrayList<>();
@@ -119,7 +123,7 @@ public final class SqlScript implements Program {
             sql.explainSql(statement);
         } else if (operation instanceof ModifyOperation
                 && !(operation instanceof CreateTableASOperation || operation instanceof ReplaceTableAsOperation)) {
-            // An explanation would go on to create a missing table.
+            // explainSql is avoided here, because it would create a missing table.
             sql.createStatementSet().addInsertSql(statement).attachAsDataStream();
         } else if (operation instanceof CreateTableOperation table
                 ? table.isTemporary()
@@ -140,7 +144,7 @@ public final class SqlScript implements Program {
     public void run(Configuration flink, Settings settings) {
         int last = statements(settings).size() - 1;
         run(flink, settings, StreamExecutionEnvironment::getExecutionEnvironment, (number, statement, sql) -> {
-            // The local environment says nothing of being attached, and always is.
+            // The local environment is always attached, but does not set that option.
             boolean detached = !sql.getConfig().get(DeploymentOptions.ATTACHED)
                     && !"local".equals(sql.getConfig().get(DeploymentOptions.TARGET));
             execute(statement, sql, number < last || !detached);
@@ -184,7 +188,10 @@ public final class SqlScript implements Program {
         }
     }
 
-    /** The runtime mode cannot change within a session, so the script's first settings come before it. */
+    /**
+     * Creates the session. The runtime mode cannot change within one, so the script's leading {@code SET} statements
+     * are applied first.
+     */
     private static StreamTableEnvironment session(
             Configuration flink, Settings settings, Function<Configuration, StreamExecutionEnvironment> environment) {
         Iterator<SqlStatements.Statement> statements = statements(settings).iterator();

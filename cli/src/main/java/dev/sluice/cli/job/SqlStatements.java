@@ -24,7 +24,10 @@ final class SqlStatements {
 
     private SqlStatements() {}
 
-    /** Also replaces each {@code ${name}} inside a string literal, where its value stays text whatever it holds. */
+    /**
+     * Splits a script into statements, and replaces each {@code ${name}} inside a string literal or a hint. Quotes in
+     * the value are escaped, so it stays text.
+     */
     static List<Statement> of(String script, UnaryOperator<String> variables) {
         List<Statement> statements = new ArrayList<>();
         StringBuilder text = new StringBuilder();
@@ -32,11 +35,11 @@ final class SqlStatements {
         for (String token : Iterables.concat(
                 TOKEN.matcher(script).results().map(MatchResult::group).toList(), List.of(";"))) {
             line += CharMatcher.is('\n').countIn(token);
-            String sofar = token.equals(";") ? text.toString().strip() : "";
-            if (token.equals(";") && !OPEN_STATEMENT_SET.matcher(sofar).matches()) {
-                if (!sofar.isEmpty()) {
+            String statementSoFar = token.equals(";") ? text.toString().strip() : "";
+            if (token.equals(";") && !OPEN_STATEMENT_SET.matcher(statementSoFar).matches()) {
+                if (!statementSoFar.isEmpty()) {
                     statements.add(new Statement(
-                            sofar,
+                            statementSoFar,
                             line - CharMatcher.is('\n').countIn(text.toString().stripLeading())));
                 }
                 text.setLength(0);

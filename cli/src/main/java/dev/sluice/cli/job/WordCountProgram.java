@@ -13,7 +13,10 @@ public final class WordCountProgram implements Job {
         return "word-count";
     }
 
-    /** Flink drops the open windows of processing time when the input ends, so this job does not offer to stop there. */
+    /**
+     * Returns the settings without {@code kafka.stop-at-end}, because Flink drops open processing-time windows when the
+     * input ends.
+     */
     @Override
     public List<ConfigOption<?>> ownSettings() {
         return Settings.concat(KafkaInput.SETTINGS, KafkaOutput.SETTINGS, List.of(WordCount.OUTPUT, WordCount.WINDOW))

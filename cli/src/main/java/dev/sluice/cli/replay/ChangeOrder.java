@@ -12,7 +12,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Which of two changes to one row a job leaves standing: that with the higher version, or else the later in its input. */
+/**
+ * Decides which of two changes to one row wins in a job: the one with the higher version, or else the later in the
+ * input.
+ */
 record ChangeOrder(@Nullable String versionColumn) {
     static final Comparator<Origin> OF_ORIGINS = Comparator.comparing(
                     Origin::source, (one, other) -> one.equals(other) ? 0 : CdcFiles.ORDER.compare(one, other))
@@ -40,7 +43,10 @@ record ChangeOrder(@Nullable String versionColumn) {
         return origin.partition() < 0 ? List.of() : List.of(origin.source(), origin.partition());
     }
 
-    /** Returns a positive number if the first change wins, a negative one if the second does, and 0 if nothing orders them. */
+    /**
+     * Returns a positive number if the first change wins, a negative one if the second does, and 0 if nothing orders
+     * them.
+     */
     int compare(Change one, Change other) {
         int byVersion = versionOf(one)
                 .flatMap(mine -> versionOf(other).map(mine::compareTo))

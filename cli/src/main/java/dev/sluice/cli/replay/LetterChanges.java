@@ -32,7 +32,10 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
-/** A job's dead letters as changes again, in the order of their input, read with the settings and tables as they are now. */
+/**
+ * A job's dead letters as changes again, in the order of their input, read with the settings and tables as they are
+ * now.
+ */
 final class LetterChanges {
     private static final String PARSER = "cdc-parser";
     private static final String SINK = "kudu-sink";
@@ -73,7 +76,9 @@ final class LetterChanges {
         }
     }
 
-    /** Takes the letters of neighbouring lines together, since an old image needs its update. */
+    /**
+     * Parses a letter together with those of the lines that directly follow it, since an old image needs its update.
+     */
     private void readLines(ChangeReader reader, DeadLetter first, Deque<DeadLetter> rest) {
         ByteArrayOutputStream lines = new ByteArrayOutputStream();
         NavigableMap<Long, DeadLetter> byLine = new TreeMap<>();
@@ -101,7 +106,7 @@ final class LetterChanges {
                         requireNonNull(byLine.floorEntry(again.origin().line())).getValue(), again.reason())));
     }
 
-    /** A tombstone has no lines, and its letter holds its key. */
+    /** Parses the letter of a tombstone, which holds the message's key instead of a line. */
     private void readTombstone(ChangeReader reader, DeadLetter letter) {
         reader.read(
                 new Message(letter.input(), null, letter.origin()),
@@ -125,7 +130,10 @@ final class LetterChanges {
         }
     }
 
-    /** A restore may have written a letter twice, and then the newer copy counts. The stages write theirs at different times. */
+    /**
+     * Removes duplicate letters and sorts the rest by origin. A restore may have written a letter twice, and then the
+     * newer copy counts. Sorting is needed because the stages write their letters at different times.
+     */
     private static Deque<DeadLetter> inInputOrder(List<DeadLetter> oldestFirst) {
         Map<Object, DeadLetter> distinct = new LinkedHashMap<>();
         for (DeadLetter letter : oldestFirst) {

@@ -28,11 +28,15 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Applies a job's dead letters without undoing anything newer. It needs two witnesses that a row has not changed since its letter. The job's
- * input shows even a delete of a row that the letter kept from existing, and Kudu's history shows other writers.
+ * Applies a job's dead letters without undoing anything newer. Two sources must agree that a row has not changed since
+ * its letter. The job's input shows even the delete of a row that never reached Kudu, and Kudu's history shows the
+ * changes of other writers.
  */
 public final class Replay {
-    /** A row that keeps changing for so many rounds is soon overwritten by the running job itself. */
+    /**
+     * The limit on rounds of catching up. A row that keeps changing for this long is soon overwritten by the running
+     * job anyway.
+     */
     private static final int MAX_ROUNDS_TO_CATCH_UP = 5;
 
     /** What the parser says of a truncate that it sets aside. */
@@ -58,10 +62,16 @@ public final class Replay {
     /** For each row that a letter names, the change that wins in each partition, or in the files. */
     private final Map<List<Object>, Map<List<Object>, Change>> newest = new HashMap<>();
 
-    /** The letters' messages and files that are gone from the input. Retention and compaction may then have removed later ones too. */
-    private final Set<Origin> gone = new HashSet<>();
+    /**
+     * The letters' messages and files that are gone from the input. Retention and compaction may then have removed
+     * later ones too.
+     */
+    private final Set<Origin> goneFromInput = new HashSet<>();
 
-    /** The last line that may have changed any row, in each partition or in the files: a truncate, or one that cannot be read now. */
+    /**
+     * The last line that may have changed any row, in each partition or in the files: a truncate, or one that cannot be
+     * read now.
+     */
     private final Map<List<Object>, Origin> lastUnreadable = new HashMap<>();
 
     private int replayedBefore;
@@ -101,25 +111,26 @@ public final class Replay {
             }
         }
         if (!pending.isEmpty()) {
-            readInputBut(letters);
+            readInputExcept(letters);
             decide(pending, settings, force);
         }
     }
 
-    private void readInputBut(List<DeadLetter> letters) throws IOException {
+    private void readInputExcept(List<DeadLetter> letters) throws IOException {
         Set<Origin> setAside = letters.stream().map(DeadLetter::origin).collect(Collectors.toSet());
-        setAside.forEach(origin -> gone.add(origin.atLine(0)));
+        setAside.forEach(origin -> goneFromInput.add(origin.atLine(0)));
         input.readOn(
                 reader.get(),
                 change -> {
-                    gone.remove(change.origin().atLine(0));
+                    goneFromInput.remove(change.origin().atLine(0));
                     if (!setAside.contains(change.origin())) {
                         note(change);
                     }
                 },
                 bad -> {
-                    gone.remove(bad.origin().atLine(0));
-                    // The job applied no line that it set aside, but a user carries out a truncate by hand.
+                    goneFromInput.remove(bad.origin().atLine(0));
+                    // The job applied none of the lines that it set aside, but a user may have
+                    // carried out a truncate by hand.
                     if (!setAside.contains(bad.origin()) || bad.reason().contains(TRUNCATE_REASON)) {
                         lastUnreadable.put(ChangeOrder.streamOf(bad.origin()), bad.origin());
                     }
@@ -170,18 +181,18 @@ public final class Replay {
                     change,
                     "has a change at " + unordered.get().origin() + ", which may be newer");
         }
-        boolean hadAll = !gone.contains(change.origin().atLine(0));
+        boolean inputIsComplete = !goneFromInput.contains(change.origin().atLine(0));
         return switch (rows.since(held.letter().time(), change, others)) {
             // The cause may be an earlier change that landed late, unless all earlier ones are known.
             case CHANGED ->
                 found(
-                        hadAll && lastUnreadable.isEmpty() ? Obstacle.CHANGED_SINCE : Obstacle.NOT_KNOWN,
+                        inputIsComplete && lastUnreadable.isEmpty() ? Obstacle.CHANGED_SINCE : Obstacle.NOT_KNOWN,
                         change,
                         "has changed in Kudu since the letter was written");
             case FORGOTTEN ->
                 found(Obstacle.NOT_KNOWN, change, "may have changed, since Kudu has no history of the letter's time");
             case UNCHANGED ->
-                hadAll
+                inputIsComplete
                         ? doubtFromUnreadableLines(change)
                         : found(
                                 Obstacle.NOT_KNOWN,
@@ -190,7 +201,10 @@ public final class Replay {
         };
     }
 
-    /** Kudu's history shows neither a delete of a row that was absent, nor a change that wrote the values which the row had. */
+    /**
+     * Returns a finding if a truncate or an unreadable line may have changed the row. Kudu's history cannot rule that
+     * out: it shows neither the delete of an absent row nor a write of the values that the row already had.
+     */
     private Optional<Finding> doubtFromUnreadableLines(Change change) {
         return lastUnreadable.values().stream()
                 .filter(line -> order.mayBeNewer(line, change))
@@ -220,7 +234,7 @@ public final class Replay {
         return List.copyOf(findings);
     }
 
-    /** Writes the changes that nothing speaks against. One that Kudu still refuses becomes a finding. */
+    /** Writes the changes that have no obstacle. One that Kudu still refuses becomes a finding. */
     public void write() throws Exception {
         List<Held> sent = List.copyOf(toWrite);
         if (sent.isEmpty()) {
@@ -239,15 +253,18 @@ public final class Replay {
         catchUp();
     }
 
-    /** A running job may have written a newer change between the decision and the write, so what has arrived since is written again. */
+    /**
+     * Writes again the newer changes that have arrived in the input meanwhile. A running job may have written one
+     * between the decision and the replay's write, which would have overwritten it.
+     */
     private void catchUp() throws Exception {
-        Map<List<Object>, Change> standing = new HashMap<>();
-        toWrite.forEach(held -> standing.put(ChangeOrder.rowOf(held.change()), held.change()));
+        Map<List<Object>, Change> winningChanges = new HashMap<>();
+        toWrite.forEach(held -> winningChanges.put(ChangeOrder.rowOf(held.change()), held.change()));
         for (int round = 0; round < MAX_ROUNDS_TO_CATCH_UP; round++) {
             List<Change> newer = new ArrayList<>();
             input.readOn(
                     reader.get(),
-                    change -> standing.computeIfPresent(ChangeOrder.rowOf(change), (row, written) -> {
+                    change -> winningChanges.computeIfPresent(ChangeOrder.rowOf(change), (row, written) -> {
                         if (order.compare(change, written) < 0) {
                             return written;
                         }

@@ -14,7 +14,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The changes that replays have written, since their letters stay where they are. Each line has a hash of the letter and one of the change. */
+/**
+ * Records which changes replays have written, since their letters are never removed. Each line has a hash of the
+ * letter, and a hash of the change's table and operation.
+ */
 final class ReplayLog {
     private static final int HASH_CHARACTERS = 32;
 

@@ -40,7 +40,7 @@ record ReplayWriter(KuduJob job, Settings settings) {
             DeadLetterFolder refused = DeadLetterFolder.at(folder.toUri().toString());
             List<Change> run = new ArrayList<>();
             for (int i = 0; i < changes.size(); i++) {
-                // A letter names its change's origin, which therefore carries the index.
+                // The index travels as the origin's line number, because a dead letter keeps its change's origin.
                 run.add(new Change(
                         changes.get(i).operation(),
                         changes.get(i).row(),
@@ -65,7 +65,7 @@ record ReplayWriter(KuduJob job, Settings settings) {
         StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment(flink);
         DataStream<Change> changes =
                 env.fromData(run, SluiceTypes.changes(run.get(0).row().schema()));
-        // A broadcast dimension would keep the job from ending.
+        // The placement is forced to shared, because a broadcast dimension would keep the job from ending.
         (processed ? changes : job.process(changes, settings.with("enrich.placement", "shared")))
                 .sinkTo(KuduSink.forChanges(settings.kudu())
                         .configure(settings.without(List.of(KuduSinkOptions.VERSION_COLUMN))

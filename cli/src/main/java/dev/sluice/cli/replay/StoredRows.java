@@ -47,7 +47,7 @@ final class StoredRows implements AutoCloseable {
      */
     Since since(Instant time, Change change, Collection<Change> earlier) throws IOException, InterruptedException {
         Optional<PackedRow> now = read(change, scan -> scan);
-        if (earlier.stream().anyMatch(last -> left(last, now))) {
+        if (earlier.stream().anyMatch(last -> matchesResultOf(last, now))) {
             return Since.UNCHANGED;
         }
         try {
@@ -65,7 +65,7 @@ final class StoredRows implements AutoCloseable {
     }
 
     /** Returns whether the stored row is as this change would have left it. */
-    private static boolean left(Change change, Optional<PackedRow> stored) {
+    private static boolean matchesResultOf(Change change, Optional<PackedRow> stored) {
         if (change.operation() == Operation.DELETE || stored.isEmpty()) {
             return change.operation() == Operation.DELETE && stored.isEmpty();
         }
