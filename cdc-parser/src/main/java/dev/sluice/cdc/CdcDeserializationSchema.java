@@ -6,8 +6,8 @@ import dev.sluice.core.DeadLetter;
 import dev.sluice.core.HookContext;
 import dev.sluice.core.Message;
 import dev.sluice.core.Origin;
+import dev.sluice.core.internal.AttemptResources;
 import dev.sluice.core.internal.DeadLetterQueue;
-import dev.sluice.core.internal.UserCode;
 import java.io.IOException;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -38,7 +38,7 @@ final class CdcDeserializationSchema implements DeserializationSchema<Change> {
     public void open(InitializationContext context) throws IOException {
         reader = new ChangeReader(parser).open(HookContext.of(context.getMetricGroup()));
         reader.reportTo(context.getMetricGroup());
-        UserCode.closeWithJob(context.getUserCodeClassLoader(), reader.resources());
+        AttemptResources.closeLater(reader.resources(), context.getMetricGroup(), context.getUserCodeClassLoader());
         deadLetters = parser.badLines.openPerFlush(context.getMetricGroup());
     }
 

@@ -19,8 +19,8 @@ public class ChangeHooks implements Serializable {
     protected void onOpen(HookContext context) throws Exception {}
 
     /**
-     * Runs once at the end. In a deserializer, that is when the job leaves the TaskManager. In {@link CdcFiles#format},
-     * each file has a copy of its own.
+     * Runs once at the end. In a deserializer, that is when the subtask restarts or the job leaves the TaskManager. In
+     * {@link CdcFiles#format}, each file has a copy of its own.
      */
     protected void onClose() throws Exception {}
 

@@ -8,6 +8,9 @@ import dev.sluice.cli.job.DeadLetters;
 import dev.sluice.cli.job.KuduJob;
 import dev.sluice.cli.job.Settings;
 import dev.sluice.cli.replay.Replay;
+import dev.sluice.core.TableSchema;
+import dev.sluice.kudu.KuduCluster;
+import dev.sluice.kudu.NewTable;
 import dev.sluice.testkit.Await;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -170,6 +173,29 @@ class ReplayTest extends RunTestBase {
                 .as(err::toString)
                 .isZero();
 
+        assertThat(kudu.rows(name)).hasSize(2).contains(List.of(1L, "late", new BigDecimal("2.50")));
+    }
+
+    @Test
+    void anEventThatItsDimensionRowDoesNotFitIsSetAsideAndReplayed() throws Exception {
+        String prices = name + "_prices";
+        KuduCluster.at(kudu.masters())
+                .createIfAbsent(NewTable.of(TableSchema.parse(prices, "id:int64:key,price:decimal(9,3)")));
+        kudu.upsert(prices, Stream.of(List.of(1L, new BigDecimal("2.505"))));
+        readFromTopic(
+                1,
+                "enrich.event-columns=id,name\nenrich.key=id\nenrich.columns=price\ncdc.optional-columns=1\nenrich.table="
+                        + prices);
+        kafka.send(name, "2", "1,late");
+        assertThat(run("run", "enrich", settings)).as(err::toString).isZero();
+        assertThat(run("dead-letters", "replay", "enrich", settings, "--yes")).isOne();
+        assertThat(out.toString()).contains("Still bad", "would lose digits");
+
+        kudu.upsert(prices, Stream.of(List.of(1L, new BigDecimal("2.500"))));
+
+        assertThat(run("dead-letters", "replay", "enrich", settings, "--yes"))
+                .as(err::toString)
+                .isZero();
         assertThat(kudu.rows(name)).hasSize(2).contains(List.of(1L, "late", new BigDecimal("2.50")));
     }
 

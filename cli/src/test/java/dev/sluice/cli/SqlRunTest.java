@@ -90,6 +90,22 @@ class SqlRunTest extends RunTestBase {
     }
 
     @Test
+    void aTableThatTheScriptHasRecreatedInKuduIsNotDroppedAgain() throws Exception {
+        String[] command = command(ORDERS.formatted("") + """
+CREATE CATALOG k WITH ('type' = 'kudu', 'kudu.master' = '${kudu.masters}', 'default-database' = 'db');
+DROP TABLE k.db.%1$s;
+CREATE TABLE k.db.%1$s (id BIGINT PRIMARY KEY NOT ENFORCED, name STRING);
+INSERT INTO k.db.%1$s SELECT CAST(amount AS BIGINT), amount FROM orders;
+""".formatted(name));
+
+        stopWhen(command, () -> kafka.committed(name) == 2);
+        kafka.send(name, "1");
+        stopWhen(command, () -> kafka.committed(name) == 3);
+
+        assertThat(rows(name)).containsExactly("1 1", "10 10", "25 25");
+    }
+
+    @Test
     void aStatementOnABoundedTopicStartsAgainAndEnds() throws Exception {
         String[] command = command(ORDERS.formatted("'scan.bounded.mode' = 'latest-offset',") + SUM);
         // The open transaction keeps the first run from ending.

@@ -13,15 +13,16 @@ import dev.sluice.core.PackedRow;
 import dev.sluice.core.RowBuilder;
 import dev.sluice.core.SluiceTypes;
 import dev.sluice.core.TableSchema;
+import dev.sluice.core.options.DeadLetterOptions;
 import dev.sluice.core.options.Options;
 import dev.sluice.core.options.RenamedOptions;
 import dev.sluice.core.options.SettingsFile;
 import dev.sluice.dimension.DimensionOptions;
 import dev.sluice.dimension.KuduDimension;
+import dev.sluice.dimension.KuduDimensionBuilder;
 import dev.sluice.kudu.KuduCluster;
 import dev.sluice.sink.KuduSink;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.JoinFunction;
@@ -107,27 +108,25 @@ public final class Enrich {
     public static DataStream<Change> join(DataStream<Change> events, ReadableConfig settings) {
         KuduCluster kudu = KuduCluster.from(settings);
         List<String> copied = Options.list(settings, COLUMNS);
-        KuduDimension dimension = KuduDimension.of(kudu, settings.get(TABLE))
+        KuduDimensionBuilder dimension = KuduDimension.of(kudu, settings.get(TABLE))
                 .columns(copied.toArray(String[]::new))
                 .configure(DIMENSION.forBuilder(settings))
-                .uid("dimension")
-                .build();
+                .uid("dimension");
+        DeadLetterOptions.apply(settings, dimension::deadLetters);
         TableSchema table = kudu.schemas().schemaOf(settings.get(RESULT_TABLE));
-        TableSchema event = SluiceTypes.schemasOf(events).get(0);
-        int[] key =
-                Options.list(settings, KEY).stream().mapToInt(event::indexOf).toArray();
+        List<String> key = List.copyOf(Options.list(settings, KEY));
+        // This refuses a key column that the events lack.
+        key.forEach(SluiceTypes.schemasOf(events).get(0)::indexOf);
         return dimension
-                .leftJoin(
-                        events,
-                        change -> keyOf(change.row(), key),
-                        new Combine(table, event, copied, settings.get(UNKNOWN)))
+                .build()
+                .leftJoin(events, event -> keyOf(event.row(), key), new Combine(table, copied, settings.get(UNKNOWN)))
                 .uid("enrich");
     }
 
-    private static @Nullable Object keyOf(PackedRow event, int[] columns) {
-        return columns.length == 1
-                ? event.get(columns[0])
-                : Arrays.stream(columns).mapToObj(event::get).toList();
+    private static @Nullable Object keyOf(PackedRow event, List<String> columns) {
+        return columns.size() == 1
+                ? event.get(columns.get(0))
+                : columns.stream().map(event::get).toList();
     }
 
     /** Makes a row of the result table from an event and its dimension row. */
@@ -135,22 +134,23 @@ public final class Enrich {
         private static final long serialVersionUID = 1L;
 
         private final TableSchema table;
-        private final int[] eventColumns;
+
         private final int[] copiedColumns;
         private final String unknown;
 
-        Combine(TableSchema table, TableSchema event, List<String> copied, String unknown) {
+        Combine(TableSchema table, List<String> copied, String unknown) {
             this.table = table;
             this.unknown = unknown;
-            eventColumns = event.names().stream().mapToInt(table::indexOf).toArray();
+
             copiedColumns = copied.stream().mapToInt(table::indexOf).toArray();
         }
 
         @Override
         public Change join(Change event, @Nullable PackedRow match) {
             RowBuilder row = new RowBuilder(table);
-            for (int i = 0; i < eventColumns.length; i++) {
-                row.copy(eventColumns[i], event.row(), i);
+            TableSchema fields = event.row().schema();
+            for (int i = 0; i < fields.size(); i++) {
+                row.copy(table.indexOf(fields.column(i).name()), event.row(), i);
             }
             for (int i = 0; i < copiedColumns.length; i++) {
                 if (match != null) {

@@ -26,6 +26,9 @@ final class FanOut<T> extends RichFlatMapFunction<T, Tuple3<T, String, Integer>>
 
     private final Routing<T> routing;
 
+    /** Flink closes every operator of a chain, also one that it has not opened. */
+    private transient boolean hookIsOpen;
+
     private FanOut(Routing<T> routing) {
         this.routing = routing;
     }
@@ -41,12 +44,15 @@ final class FanOut<T> extends RichFlatMapFunction<T, Tuple3<T, String, Integer>>
 
     @Override
     public void open(OpenContext context) throws Exception {
+        hookIsOpen = true;
         routing.open(HookContext.of(getRuntimeContext()));
     }
 
     @Override
     public void close() throws Exception {
-        routing.close();
+        if (hookIsOpen) {
+            routing.close();
+        }
     }
 
     @Override

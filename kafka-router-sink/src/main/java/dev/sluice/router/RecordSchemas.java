@@ -4,7 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.HookContext;
-import dev.sluice.core.internal.UserCode;
+import dev.sluice.core.internal.AttemptResources;
 import java.util.List;
 import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.api.java.tuple.Tuple3;
@@ -19,7 +19,7 @@ final class RecordSchemas {
     record Direct<T>(Routing<T> routing, Dispatcher<T> dispatcher) implements KafkaRecordSerializationSchema<T> {
         @Override
         public void open(SerializationSchema.InitializationContext context, KafkaSinkContext sink) throws Exception {
-            UserCode.closeWithJob(context.getUserCodeClassLoader(), routing::close);
+            AttemptResources.closeLater(routing::close, context.getMetricGroup(), context.getUserCodeClassLoader());
             routing.open(HookContext.of(context.getMetricGroup()));
             dispatcher.open(context);
         }

@@ -17,8 +17,8 @@ public abstract class TopicRouter<T> implements Serializable {
     protected void onOpen(HookContext context) throws Exception {}
 
     /**
-     * Runs once at the end, however the task ended. In a sink from {@link KafkaRouter#build}, that is when the job
-     * leaves the TaskManager.
+     * Runs once at the end, however the task ended. In a sink from {@link KafkaRouter#build}, that is when the subtask
+     * restarts or the job leaves the TaskManager.
      */
     protected void onClose() throws Exception {}
 

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -78,6 +79,17 @@ class HookContractTest extends RouterTestBase {
         Await.until("the router is closed after a failure too", () -> EVENTS.contains("close"));
         assertThat(values(main)).containsExactly("a", "c");
         assertThat(values(other)).containsExactly("bad");
+    }
+
+    @Test
+    void aRestartClosesTheRouterOfTheAttemptBefore() {
+        EVENTS.clear();
+        StreamExecutionEnvironment env = LocalFlink.environment(1, LocalFlink.restartOnce());
+        env.fromData("outage").sinkTo(router().router(new Picky(main)).build());
+
+        assertThatThrownBy(env::execute).hasStackTraceContaining("the registry is down");
+        Await.until("both are closed", () -> EVENTS.size() == 4);
+        assertThat(EVENTS).containsExactly("open 0", "close", "open 0", "close");
     }
 
     @Test

@@ -1,6 +1,5 @@
 package dev.sluice.dimension;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Futures;
@@ -56,6 +55,9 @@ abstract class JoinOperator<E, D, O> extends AbstractUdfStreamOperator<O, Dimens
     private transient boolean polling;
     private transient @Nullable DeadLetterQueue deadLetters;
 
+    /** Flink closes every operator of a chain, also one that it has not opened. */
+    private transient boolean hookIsOpen;
+
     @SuppressWarnings("NullAway.Init") // open sets the rest.
     JoinOperator(JoinPlan<E, D, O> plan) {
         super(plan.join());
@@ -73,6 +75,7 @@ abstract class JoinOperator<E, D, O> extends AbstractUdfStreamOperator<O, Dimens
         Definition definition = plan.definition();
         dimensionMetrics = Lookup.groupFor(definition, getMetricGroup());
         deadLetters = definition.badEvents().open(dimensionMetrics);
+        hookIsOpen = true;
         userFunction.onOpen(HookContext.of(getRuntimeContext()));
         results = new TimestampedCollector<>(output);
         waiting = new ArrayDeque<>();
@@ -224,11 +227,11 @@ abstract class JoinOperator<E, D, O> extends AbstractUdfStreamOperator<O, Dimens
                         STAGE,
                         "dimension '%s': %s".formatted(plan.definition().table(), thrown.getMessage()),
                         Origin.ofRecord(event),
-                        String.valueOf(event).getBytes(UTF_8)));
+                        UserCode.describe(event)));
     }
 
     @Override
     public void close() throws Exception {
-        IOUtils.closeAll(readThrough, userFunction::onClose, deadLetters, super::close);
+        IOUtils.closeAll(readThrough, hookIsOpen ? userFunction::onClose : null, deadLetters, super::close);
     }
 }

@@ -124,6 +124,9 @@ final class Refresher implements AutoCloseable {
         refreshIsPending = true;
         try {
             Loader.Load load = loader.load(before);
+            // A load that has waited for a hung server shows the table as it was when the load began.
+            checkState(
+                    !definition.isTooOld(load.snapshot().takenAtMillis()), "the load took longer than the maximum age");
             if (before != null) {
                 checkState(
                         load.snapshot().rows()

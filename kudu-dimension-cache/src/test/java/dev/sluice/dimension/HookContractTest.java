@@ -13,6 +13,7 @@ import java.time.LocalDateTime;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.Collector;
@@ -87,6 +88,27 @@ class HookContractTest extends DimensionTestBase {
 
         assertThat(letters.read()).map(DeadLetter::inputText).containsExactlyInAnyOrder("2", "3", "13");
         assertThat(EVENTS).containsExactly("open", "close");
+    }
+
+    public static class Visit {
+        public long user = 7;
+        public byte[] token = {1, 2};
+    }
+
+    @Test
+    void theLetterOfAPojoHoldsItsFields() throws Exception {
+        DeadLetterFolder letters = DeadLetterFolder.at(folder.toString());
+        StreamExecutionEnvironment env = environment(1);
+        output.from(dimension(Placement.SHARED)
+                .deadLetters(letters)
+                .build()
+                .<Visit, String>leftJoin(env.fromData(new Visit()), visit -> visit.user, (visit, user) -> {
+                    throw new BadInputException("no such user");
+                })
+                .returns(Types.STRING));
+        env.execute();
+
+        assertThat(letters.read()).map(DeadLetter::inputText).containsExactly("{\"user\":\"7\",\"token\":\"AQI=\"}");
     }
 
     @Test

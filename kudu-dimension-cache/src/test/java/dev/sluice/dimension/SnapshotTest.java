@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.core.PackedRow;
 import dev.sluice.core.TableSchema;
+import dev.sluice.core.internal.DeadLetterQueue;
 import dev.sluice.kudu.KuduCluster;
 import dev.sluice.kudu.KuduFilter;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.apache.flink.core.memory.DataInputDeserializer;
@@ -23,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SnapshotTest {
+    private static final Duration DAY = Duration.ofDays(1);
     private static final TableSchema SCHEMA = TableSchema.parse("t", "tag:string,id:int32:key,version:int32");
     /** What users have stored. It may never change. */
     private static final String STATE_V1 =
@@ -45,8 +49,17 @@ class SnapshotTest {
         KeyReader reader = new KeyReader(layout);
         Map<Integer, PackedRow> model = new HashMap<>();
         Snapshot snapshot = Snapshot.empty(layout, 0).finish(0);
-        SnapshotUpdates.Receiver receiver = new SnapshotUpdates.Receiver(new MemoryAccount(
-                KuduDimension.of(KuduCluster.at("unused"), "t").build().definition));
+        SnapshotUpdates.Receiver receiver = new SnapshotUpdates.Receiver(new MemoryAccount(new Definition(
+                UUID.randomUUID(),
+                "uid",
+                KuduCluster.at("127.0.0.1"),
+                new Selection("t", List.of(), List.of(), List.of()),
+                Placement.BROADCAST,
+                new Definition.Refresh(DAY, DAY, DAY, 0, DAY),
+                null,
+                0,
+                null,
+                DeadLetterQueue.Policy.FAIL)));
         Snapshot received = null;
         for (int round = 1; round <= 40; round++) {
             Snapshot older = snapshot;

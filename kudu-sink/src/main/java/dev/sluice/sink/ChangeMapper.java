@@ -1,8 +1,11 @@
 package dev.sluice.sink;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sluice.core.Change;
 import dev.sluice.core.HookContext;
 import dev.sluice.core.RowBuilder;
+import dev.sluice.core.internal.UserCode;
 import java.io.Serializable;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.util.Collector;
@@ -34,6 +37,8 @@ public interface ChangeMapper<T> extends Serializable {
 
     /** Returns what a dead letter keeps of an input. */
     default String describe(T input) {
-        return String.valueOf(input);
+        return input instanceof byte[]
+                ? String.valueOf(UserCode.textOf(input))
+                : new String(UserCode.describe(input), UTF_8);
     }
 }

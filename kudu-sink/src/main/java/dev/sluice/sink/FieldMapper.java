@@ -9,9 +9,8 @@ import dev.sluice.core.Operation;
 import dev.sluice.core.PackedRow;
 import dev.sluice.core.RowBuilder;
 import dev.sluice.core.TableSchema;
+import dev.sluice.core.internal.UserCode;
 import java.io.Serializable;
-import java.util.Base64;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -83,12 +82,7 @@ abstract class FieldMapper<T> implements ChangeMapper<T> {
         JsonObject json = new JsonObject();
         int[] columns = columnsOf(input);
         for (int i = 0; i < columns.length; i++) {
-            Object value = field(input, i);
-            json.addProperty(
-                    schema.column(columns[i]).name(),
-                    value instanceof byte[] bytes
-                            ? Base64.getEncoder().encodeToString(bytes)
-                            : Objects.toString(value, null));
+            json.addProperty(schema.column(columns[i]).name(), UserCode.textOf(field(input, i)));
         }
         return json.toString();
     }

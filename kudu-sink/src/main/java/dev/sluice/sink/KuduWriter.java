@@ -75,7 +75,7 @@ public class KuduWriter implements SinkWriter<Change> {
             }
             try {
                 created.onOpen(HookContext.of(context.metricGroup()));
-            } catch (Exception e) {
+            } catch (Exception | LinkageError e) {
                 IOUtils.closeQuietly(created);
                 throw new IOException("The writer's onOpen failed: " + e, e);
             }

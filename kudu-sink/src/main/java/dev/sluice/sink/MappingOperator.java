@@ -33,6 +33,9 @@ final class MappingOperator<T> extends AbstractStreamOperator<Change> implements
     private transient RowBuilder row;
     private transient TimestampedCollector<Change> changes;
     private transient @Nullable DeadLetterQueue deadLetters;
+
+    /** Flink closes every operator of a chain, also one that it has not opened. */
+    private transient boolean hookIsOpen;
     /** Whether the task has been free to take input since the last tick, and has had none. */
     private transient boolean paused;
 
@@ -50,6 +53,7 @@ final class MappingOperator<T> extends AbstractStreamOperator<Change> implements
         row = new RowBuilder(schema);
         changes = new TimestampedCollector<>(output);
         deadLetters = badRows.open(getMetricGroup());
+        hookIsOpen = true;
         mapper.onOpen(HookContext.of(getRuntimeContext()));
         getProcessingTimeService()
                 .scheduleWithFixedDelay(
@@ -103,6 +107,6 @@ final class MappingOperator<T> extends AbstractStreamOperator<Change> implements
 
     @Override
     public void close() throws Exception {
-        IOUtils.closeAll(super::close, mapper::onClose, deadLetters);
+        IOUtils.closeAll(super::close, hookIsOpen ? mapper::onClose : null, deadLetters);
     }
 }

@@ -12,6 +12,7 @@ import dev.sluice.versions.VersionCheck;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -52,7 +53,13 @@ public final class KuduSource<T> implements Source<T, TabletSplit, List<TabletSp
 
     public static Builder of(KuduCluster kudu, String table) {
         VersionCheck.run();
-        return new Builder(kudu, table);
+        return new Builder(kudu, () -> kudu.schemas().schemaOf(table));
+    }
+
+    /** Like {@link #of(KuduCluster, String)}, for a caller that has just read the table's schema. Building then needs no connection. */
+    public static Builder of(KuduCluster kudu, TableSchema table) {
+        VersionCheck.run();
+        return new Builder(kudu, () -> table);
     }
 
     @Override
@@ -95,7 +102,7 @@ public final class KuduSource<T> implements Source<T, TabletSplit, List<TabletSp
     /** Configures a {@link KuduSource}. */
     public static final class Builder {
         private final KuduCluster kudu;
-        private final String table;
+        private final Supplier<TableSchema> table;
         private final List<KuduFilter> filters = new ArrayList<>();
         private List<String> columns = List.of();
         private ReplicaSelection replicas = KuduSourceOptions.LOCALITY.defaultValue();
@@ -103,7 +110,7 @@ public final class KuduSource<T> implements Source<T, TabletSplit, List<TabletSp
         private long limit = Long.MAX_VALUE;
         private boolean resumable = true;
 
-        private Builder(KuduCluster kudu, String table) {
+        private Builder(KuduCluster kudu, Supplier<TableSchema> table) {
             this.kudu = kudu;
             this.table = table;
         }
@@ -167,7 +174,7 @@ public final class KuduSource<T> implements Source<T, TabletSplit, List<TabletSp
         }
 
         private ScanPlan plan() {
-            TableSchema whole = kudu.schemas().schemaOf(table);
+            TableSchema whole = table.get();
             filters.forEach(filter -> filter.toTest(whole));
             return new ScanPlan(
                     kudu,

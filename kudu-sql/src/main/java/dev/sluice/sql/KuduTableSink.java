@@ -1,7 +1,9 @@
 package dev.sluice.sql;
 
+import dev.sluice.core.options.Options;
 import dev.sluice.sink.KuduSink;
 import dev.sluice.sink.KuduSinkBuilder;
+import dev.sluice.sink.KuduSinkOptions;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.configuration.ReadableConfig;
@@ -84,6 +86,10 @@ final class KuduTableSink implements DynamicTableSink {
             checks.checkChangelog(input, written);
         }
         boolean retracts = operation != null || !insertOnly;
+        KuduOptions.refuseIf(
+                retracts && Options.get(KuduOptions.SINK.forBuilder(options), KuduSinkOptions.NULLS_ARE_MISSING),
+                "The statement changes rows of table '%s', and with 'sink.nulls-are-missing' a value that became null would stay; remove the option, and leave the columns out of the column list instead"
+                        .formatted(table.name()));
         RowType type = SqlTypes.rowType(ddl.toPhysicalRowDataType());
         RowDataChangelog fields = new RowDataChangelog(
                 type,

@@ -83,7 +83,7 @@ final class KuduTableSource
 
     @Override
     public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
-        KuduSource.Builder scan = KuduSource.of(query.kudu(), query.table().table())
+        KuduSource.Builder scan = KuduSource.of(query.kudu(), query.table())
                 .columns(query.fetched().names().toArray(String[]::new))
                 .limitPerTablet(limit);
         query.filters().forEach(scan::where);

@@ -55,6 +55,8 @@ class BuilderOptionsTest extends SqlTestBase {
         run("INSERT INTO t VALUES (1, CAST(NULL AS STRING), 'new')");
 
         assertThat(kudu.rows(table)).containsExactly(row(1, "kept", "new"));
+        assertThatThrownBy(() -> run("INSERT INTO t SELECT id, MAX(a), MAX(b) FROM t GROUP BY id"))
+                .hasStackTraceContaining("a value that became null would stay");
     }
 
     @Test

@@ -102,6 +102,14 @@ public final class EnrichProgram implements KuduJob {
 
     @Override
     public DataStream<Change> process(DataStream<Change> events, Settings settings) {
-        return Enrich.join(events, settings.toConfiguration());
+        // A broadcast dimension would keep a replay from ending.
+        return Enrich.join(
+                events,
+                settings.with(
+                                Enrich.DIMENSION
+                                        .inPlaceOf(DimensionOptions.PLACEMENT)
+                                        .key(),
+                                Placement.SHARED.name())
+                        .toConfiguration());
     }
 }

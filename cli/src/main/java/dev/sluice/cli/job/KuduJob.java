@@ -9,7 +9,7 @@ public interface KuduJob extends Job {
     /** Returns the parser of the job's lines. */
     CdcParserBuilder parser(Settings settings);
 
-    /** Returns what the job writes for its parsed lines. */
+    /** Returns what the job writes for parsed lines that are replayed. */
     default DataStream<Change> process(DataStream<Change> parsed, Settings settings) {
         return parsed;
     }

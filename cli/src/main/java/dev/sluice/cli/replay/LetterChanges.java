@@ -38,6 +38,7 @@ import java.util.function.Supplier;
  */
 final class LetterChanges {
     private static final String PARSER = "cdc-parser";
+    private static final String DIMENSION = "kudu-dimension-cache";
     private static final String SINK = "kudu-sink";
 
     /**
@@ -66,6 +67,8 @@ final class LetterChanges {
             DeadLetter letter = rest.remove();
             if (letter.stage().equals(SINK)) {
                 readChange(letter, kudu, job.processes());
+            } else if (letter.stage().equals(DIMENSION) && job.processes()) {
+                readChange(letter, kudu, false);
             } else if (!letter.stage().equals(PARSER)) {
                 stillBad.add(new Bad(letter, "it is from " + letter.stage() + ", which this job does not have"));
             } else if (letter.origin().line() == 0 && letter.origin().partition() >= 0) {

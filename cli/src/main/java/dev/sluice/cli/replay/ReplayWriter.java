@@ -5,14 +5,13 @@ import dev.sluice.cli.job.Program;
 import dev.sluice.cli.job.Settings;
 import dev.sluice.core.Change;
 import dev.sluice.core.DeadLetterFolder;
-import dev.sluice.core.ErrorBudget;
 import dev.sluice.core.Origin;
 import dev.sluice.core.SluiceTypes;
+import dev.sluice.core.options.DeadLetterOptions;
 import dev.sluice.sink.KuduSink;
 import dev.sluice.sink.KuduSinkOptions;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +26,6 @@ import org.apache.flink.util.FileUtils;
 
 /** Takes changes through the rest of a job, in order, in a Flink inside this JVM. */
 record ReplayWriter(KuduJob job, Settings settings) {
-    private static final ErrorBudget UNLIMITED = new ErrorBudget(Long.MAX_VALUE, Duration.ofHours(1));
 
     /**
      * Returns the reason for each change that the sink refused, by its index.
@@ -46,7 +44,7 @@ record ReplayWriter(KuduJob job, Settings settings) {
                         changes.get(i).row(),
                         Origin.of("replay").atLine(i + 1L)));
                 if (i + 1 == changes.size() || processed.test(i + 1) != processed.test(i)) {
-                    execute(List.copyOf(run), processed.test(i), refused);
+                    execute(List.copyOf(run), processed.test(i), folder);
                     run.clear();
                 }
             }
@@ -58,19 +56,20 @@ record ReplayWriter(KuduJob job, Settings settings) {
         }
     }
 
-    private void execute(List<Change> run, boolean processed, DeadLetterFolder refused) throws Exception {
+    private void execute(List<Change> run, boolean processed, Path refused) throws Exception {
         Configuration flink = Program.locally(settings);
         flink.set(CoreOptions.DEFAULT_PARALLELISM, 1);
         flink.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
         StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment(flink);
         DataStream<Change> changes =
                 env.fromData(run, SluiceTypes.changes(run.get(0).row().schema()));
-        // The placement is forced to shared, because a broadcast dimension would keep the job from ending.
-        (processed ? changes : job.process(changes, settings.with("enrich.placement", "shared")))
+        Settings settingAside = settings.with(
+                        DeadLetterOptions.FOLDER.key(), refused.toUri().toString())
+                .with(DeadLetterOptions.PER_HOUR.key(), Long.toString(Long.MAX_VALUE))
+                .without(List.of(KuduSinkOptions.VERSION_COLUMN));
+        (processed ? changes : job.process(changes, settingAside))
                 .sinkTo(KuduSink.forChanges(settings.kudu())
-                        .configure(settings.without(List.of(KuduSinkOptions.VERSION_COLUMN))
-                                .toConfiguration())
-                        .deadLetters(refused, UNLIMITED)
+                        .configure(settingAside.toConfiguration())
                         .build());
         env.execute("replay");
     }

@@ -1,8 +1,11 @@
 package dev.sluice.versions;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.URL;
+import java.net.URLConnection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +14,7 @@ import java.util.Properties;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.flink.annotation.Internal;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Refuses a class path on which one of Sluice's modules is not a version that another was built for. Every entry point
@@ -57,7 +61,10 @@ public final class VersionCheck {
         modules.forEach((user, described) -> modules.forEach((used, other) -> {
             String needed = described.getProperty(NEEDS + used);
             String present = other.getProperty("version");
-            if (needed != null && !Version.parse(present).canStandInFor(Version.parse(needed))) {
+            // A module that only Flink's lib folder has uses the others there, and not the job's copies.
+            if (needed != null
+                    && !isInherited(KNOWN_CLASSES.get(user), classPath)
+                    && !Version.parse(present).canStandInFor(Version.parse(needed))) {
                 conflicts.add("%s %s needs %s %s or a later patch of it, but %s is present"
                         .formatted(user, described.getProperty("version"), used, needed, present));
             }
@@ -65,21 +72,32 @@ public final class VersionCheck {
         return conflicts;
     }
 
+    private static boolean isInherited(@Nullable String knownClass, ClassLoader classPath) {
+        ClassLoader parent = classPath.getParent();
+        return parent != null
+                && String.valueOf(parent.getResource(knownClass))
+                        .equals(String.valueOf(classPath.getResource(knownClass)));
+    }
+
+    /** Reads the description from the same jar as the class, since another jar may have another version. */
     private static Optional<Properties> describe(String knownClass, ClassLoader classPath) {
-        if (classPath.getResource(knownClass) == null) {
+        URL known = classPath.getResource(knownClass);
+        if (known == null) {
             return Optional.empty();
         }
-        String path = knownClass.substring(0, knownClass.lastIndexOf('/')) + "/module.properties";
         Properties described = new Properties();
-        try (InputStream stored = classPath.getResourceAsStream(path)) {
-            if (stored == null) {
-                // Only the first release has no such file. All of its modules were built against the first core.
-                described.putAll(Map.of("version", "0.1.0", NEEDS + "sluice-core", "0.1.0"));
-            } else {
+        try {
+            URLConnection beside = new URL(known, "module.properties").openConnection();
+            // A cached connection would keep the job's jar open after the job.
+            beside.setUseCaches(false);
+            try (InputStream stored = beside.getInputStream()) {
                 described.load(stored);
             }
+        } catch (FileNotFoundException e) {
+            // Only the first release has no such file. All of its modules were built against the first core.
+            described.putAll(Map.of("version", "0.1.0", NEEDS + "sluice-core", "0.1.0"));
         } catch (IOException e) {
-            throw new UncheckedIOException("Cannot read " + path, e);
+            throw new UncheckedIOException("Cannot read the version of " + known, e);
         }
         return Optional.of(described);
     }

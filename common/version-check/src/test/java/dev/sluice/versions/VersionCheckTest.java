@@ -8,6 +8,7 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.flink.util.ChildFirstClassLoader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,6 +41,26 @@ class VersionCheckTest {
         add("sink/KuduSink", "version=0.7.0", "needs.sluice-core=0.2.1");
 
         assertThat(conflicts()).hasSize(conflicts);
+    }
+
+    @Test
+    void aJobsOwnJarCountsAndNotFlinksLibFolder(@TempDir Path job) throws IOException {
+        Path lib = classes;
+        add("core/Change", "version=0.3.0");
+        add("sql/KuduTableFactory", "version=0.3.0", "needs.sluice-core=0.3.0");
+        classes = job;
+        add("core/Change");
+        add("sink/KuduSink", "version=0.3.0", "needs.sluice-core=0.3.0");
+
+        try (URLClassLoader flink = new URLClassLoader(new URL[] {lib.toUri().toURL()}, null);
+                URLClassLoader loader = new ChildFirstClassLoader(
+                        new URL[] {job.toUri().toURL()}, flink, new String[0], failure -> {})) {
+            assertThat(VersionCheck.conflictsIn(loader))
+                    .singleElement()
+                    .asString()
+                    .startsWith("kudu-sink 0.3.0 needs")
+                    .endsWith("0.1.0 is present");
+        }
     }
 
     @Test

@@ -1,13 +1,21 @@
 package dev.sluice.core.internal;
 
-import dev.sluice.core.BadInputException;
-import java.util.UUID;
-import org.apache.flink.streaming.runtime.tasks.ExceptionInChainedOperatorException;
-import org.apache.flink.util.UserCodeClassLoader;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
-/** Handles the failures and the closing of users' hooks and functions in the same way for every operator. */
+import com.google.gson.JsonObject;
+import dev.sluice.core.BadInputException;
+import dev.sluice.core.Change;
+import dev.sluice.core.Message;
+import dev.sluice.core.PackedRow;
+import java.lang.reflect.Field;
+import java.util.Base64;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.flink.streaming.runtime.tasks.ExceptionInChainedOperatorException;
+import org.jspecify.annotations.Nullable;
+
+/** Handles the failures of users' hooks and functions in the same way for every operator. */
 public final class UserCode {
     private UserCode() {}
 
@@ -31,17 +39,43 @@ public final class UserCode {
                 thrown);
     }
 
-    /**
-     * Closes a resource when the job leaves this TaskManager. It is meant for serializers and deserializers, which
-     * Flink never closes.
-     */
-    public static void closeWithJob(UserCodeClassLoader job, AutoCloseable resource) {
-        job.registerReleaseHookIfAbsent(UUID.randomUUID().toString(), () -> {
+    /** Returns what a dead letter keeps of any input: bytes as they are, a POJO or record as JSON, and anything else as it prints. */
+    public static byte[] describe(@Nullable Object input) {
+        if (input instanceof byte[] bytes) {
+            return bytes;
+        }
+        if (input instanceof Message message) {
+            return requireNonNullElse(message.value(), new byte[0]);
+        }
+        return (input == null || printsItself(input.getClass()) ? String.valueOf(input) : fieldsOf(input))
+                .getBytes(UTF_8);
+    }
+
+    /** A user's own class may print only its address, or an array's. */
+    private static boolean printsItself(Class<?> type) {
+        return type.isEnum()
+                || type.isArray()
+                || type == Change.class
+                || type == PackedRow.class
+                || Stream.of("java.", "org.apache.flink.").anyMatch(type.getName()::startsWith);
+    }
+
+    private static String fieldsOf(Object bean) {
+        JsonObject json = new JsonObject();
+        for (Field field : Beans.fields(bean.getClass())) {
             try {
-                resource.close();
-            } catch (Exception e) {
-                LoggerFactory.getLogger(UserCode.class).warn("A hook could not be closed", e);
+                json.addProperty(field.getName(), textOf(field.get(bean)));
+            } catch (IllegalAccessException e) {
+                throw new LinkageError("A field that was made accessible is not", e);
             }
-        });
+        }
+        return json.toString();
+    }
+
+    /** Returns a field's value for a dead letter's JSON, with bytes as base64. */
+    public static @Nullable String textOf(@Nullable Object value) {
+        return value instanceof byte[] bytes
+                ? Base64.getEncoder().encodeToString(bytes)
+                : Objects.toString(value, null);
     }
 }
