@@ -77,7 +77,8 @@ final class SqlEffects {
 
     private static boolean isStored(ObjectIdentifier table, TableEnvironment sql) {
         return sql.getCatalog(table.getCatalogName())
-                .filter(catalog -> !(catalog instanceof GenericInMemoryCatalog))
+                // Kudu's catalog is a subclass of this one, but keeps its tables in Kudu.
+                .filter(catalog -> catalog.getClass() != GenericInMemoryCatalog.class)
                 .isPresent();
     }
 }

@@ -1,23 +1,23 @@
 package dev.sluice.dimension;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
 import dev.sluice.core.Change;
 import dev.sluice.core.PackedRow;
 import dev.sluice.core.SluiceTypes;
 import dev.sluice.core.TableSchema;
+import dev.sluice.local.LoopbackFlink;
 import dev.sluice.testkit.LocalFlink;
 import dev.sluice.testkit.TestOutput;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.runtime.jobgraph.JobVertex;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.Tag;
@@ -71,13 +71,24 @@ class EventOrderTest extends DimensionTestBase {
     void aBroadcastJoinThatAnAutoscalerWidensFailsTheJob() throws Exception {
         StreamExecutionEnvironment env = environment(1);
         output.from(named(ids(env), dimension(Placement.BROADCAST).build()));
-        JobVertex join = Iterables.find(
-                env.getStreamGraph(false).getJobGraph().getVertices(),
-                vertex -> vertex.getName().startsWith("Join"));
-        env.configure(Configuration.fromMap(Map.of("pipeline.jobvertex-parallelism-overrides", join.getID() + ":2")));
-        env.configure(Configuration.fromMap(Map.of("taskmanager.numberOfTaskSlots", "2")));
-        job = env.executeAsync();
-        assertThatThrownBy(() -> job.getJobExecutionResult().get(20, SECONDS))
-                .hasStackTraceContaining("runs with more subtasks than its input");
+        // Flink 2.2 applies an autoscaler's overrides only to a job graph, so this submits one that has had them.
+        JobGraph graph = env.getStreamGraph().getJobGraph();
+        Iterables.find(graph.getVertices(), vertex -> vertex.getName().startsWith("Join"))
+                .setParallelism(2);
+
+        try (MiniCluster flink = new MiniCluster(new MiniClusterConfiguration.Builder()
+                .setConfiguration(LoopbackFlink.configuration())
+                .withRandomPorts()
+                .setNumSlotsPerTaskManager(2)
+                .build())) {
+            flink.start();
+            flink.submitJob(graph).get();
+
+            assertThat(flink.requestJobResult(graph.getJobID())
+                            .get(1, MINUTES)
+                            .getSerializedThrowable()
+                            .orElseThrow())
+                    .hasStackTraceContaining("runs with more subtasks than its input");
+        }
     }
 }
