@@ -449,7 +449,7 @@
                 <includes>
                   <include>src/*/java/**/*.java</include>
                   <include>verification/consumer/**/*.java</include>
-                  <include>verification/mixed-versions/*.java</include>
+                  <include>verification/release/*.java</include>
                 </includes>
                 <palantirJavaFormat>
                   <version>2.103.0</version>

@@ -67,7 +67,7 @@ class ChangingTablesTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '#', textBlock = """
+    @CsvSource(delimiter = '#', commentCharacter = '~', textBlock = """
             header=false#I|t|1|stray|delimiter
             accept-new-columns=true#I|t|1|stray|delimiter
             header=false#I|unknown|1|a
@@ -98,7 +98,7 @@ class ChangingTablesTest {
     }
 
     @ParameterizedTest(name = "files {0}, {1}, {2}")
-    @CsvSource(delimiter = '#', textBlock = """
+    @CsvSource(delimiter = '#', commentCharacter = '~', textBlock = """
             false#accept-new-columns=true#id:int8:key,city:string,nick:string#INSERT[2, Oslo];INSERT[3, Rome, bobby]
             true#accept-new-columns=true#id:int8:key,city:string,nick:string#INSERT[2, Oslo];INSERT[3, Rome, bobby]
             false#header=false#id:int8:key,city:string,nick:string#INSERT[2, Oslo]

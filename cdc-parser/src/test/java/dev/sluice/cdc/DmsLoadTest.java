@@ -31,7 +31,7 @@ class DmsLoadTest {
     }
 
     @ParameterizedTest(name = "{0} {1}")
-    @CsvSource(delimiter = '#', textBlock = """
+    @CsvSource(delimiter = '#', commentCharacter = '~', textBlock = """
             header=false#I,a/D,b
             header=false#I,I,a/I,D,b
             header=true#id,name/I,a/D,b

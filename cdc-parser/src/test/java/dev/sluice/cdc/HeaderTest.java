@@ -17,7 +17,7 @@ class HeaderTest {
     }
 
     @ParameterizedTest(name = "{0}")
-    @CsvSource(delimiter = '#', textBlock = """
+    @CsvSource(delimiter = '#', commentCharacter = '~', textBlock = """
             id|op|name|n/1|I|a|2/3|U|b|/1|D||
             name|n|id|change/a|2|1|I/b||3|U/||1|D
             op|id|name|n|/I|1|a|2|/U|3|b||/D|1|||
@@ -28,7 +28,7 @@ class HeaderTest {
     }
 
     @ParameterizedTest(name = "{0}")
-    @CsvSource(delimiter = '#', textBlock = """
+    @CsvSource(delimiter = '#', commentCharacter = '~', textBlock = """
             op|id|name|n|note/I|1|a|2|x#no column 'note'#skip-columns=note
             note|op|id|name|n/x|I|1|a|2#no column 'note'#skip-columns=note
             id|note|name|n|op/1|x|a|2|I#no column 'note'#skip-columns=note
@@ -48,7 +48,7 @@ class HeaderTest {
     }
 
     @ParameterizedTest(name = "{0}")
-    @CsvSource(delimiter = '#', textBlock = """
+    @CsvSource(delimiter = '#', commentCharacter = '~', textBlock = """
             op;id;name;n/I;1;a;2#seems to use ';'
             I|1|a|2#is not the header
             id|name|n/1|a|2#no field for the operation

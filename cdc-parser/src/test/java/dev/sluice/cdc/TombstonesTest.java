@@ -32,7 +32,7 @@ class TombstonesTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '#', textBlock = """
+    @CsvSource(delimiter = '#', commentCharacter = '~', textBlock = """
             fields=op,columns#a|7
             fields=columns#a|7
             fields=op,table,skip,columns#a|7
@@ -55,7 +55,7 @@ class TombstonesTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '#', textBlock = """
+    @CsvSource(delimiter = '#', commentCharacter = '~', textBlock = """
             #has no key
             7#[shop, id]
             a|x#column 'id'

@@ -34,8 +34,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ReadsOfChangingTablesTest extends ReadTestBase {
     private static final String COLUMNS = "id:int32:key,name:string";
 
-    private String tableWithRangesOfAHundred(int ranges) throws KuduException {
-        NewTable table = NewTable.of(TableSchema.parse(Names.unique("ranges"), COLUMNS));
+    private static NewTable newTable() { return NewTable.of(TableSchema.parse(Names.unique("ranges"), COLUMNS)); }
+
+private String withRangesOfAHundred(NewTable table, int ranges) throws KuduException {
         IntStream.range(0, ranges).forEach(i -> table.rangePartition("id", 100 * i, 100 * i + 100));
         String name = cluster.createIfAbsent(table).table();
         kudu.upsert(name, IntStream.range(0, 100 * ranges).mapToObj(id -> row(id, "old")));
@@ -65,7 +66,8 @@ class ReadsOfChangingTablesTest extends ReadTestBase {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void lookUpsFindTheRowsOfAnAddedRangeAtOnce(boolean withItsOwnHashing) throws Exception {
-        String table = tableWithRangesOfAHundred(1);
+        // Kudu lets a range have its own hashing only in a table that is hashed.
+String table = withRangesOfAHundred(withItsOwnHashing ? newTable().hashPartitions(2, "id") : newTable(), 1);
         startLookups(table, DIRECT);
         assertThat(lookUp(100)).isEqualTo("?");
 
@@ -92,7 +94,7 @@ class ReadsOfChangingTablesTest extends ReadTestBase {
     void aRangeThatIsDroppedBeforeItIsReadFailsTheScan(String mode, boolean addedAgain, @TempDir Path folder)
             throws Exception {
         session(1, "execution.runtime-mode=" + mode);
-        String table = tableWithRangesOfAHundred(6);
+        String table = withRangesOfAHundred(newTable(), 6);
         String started = folder.resolve("started").toString();
         String altered = folder.resolve("altered").toString();
         TestOutput.of(sql.toDataStream(sql.from("k.db." + table)).map(row -> {
