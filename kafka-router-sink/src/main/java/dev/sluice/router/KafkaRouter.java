@@ -15,7 +15,6 @@ import dev.sluice.core.internal.Checks;
 import dev.sluice.core.options.DeadLetterOptions;
 import dev.sluice.core.options.KafkaOptions;
 import dev.sluice.core.options.Options;
-import dev.sluice.core.options.WrongSetting;
 import dev.sluice.versions.VersionCheck;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -158,13 +157,8 @@ public final class KafkaRouter<T> {
      * Adds the {@link RouterOptions#RULES}, which are written as for {@link #routes(Properties, SerializableFunction)}.
      */
     public KafkaRouter<T> routes(ReadableConfig config, SerializableFunction<T, String> text) {
-        Properties properties = new Properties();
-        Options.applyEach(config, RouterOptions.RULES, (name, value) -> properties.setProperty("route." + name, value));
-        try {
-            return routes(properties, text);
-        } catch (IllegalArgumentException e) {
-            throw new WrongSetting(String.valueOf(e.getMessage()), e);
-        }
+        RuleProperties.addTo(this, config, Checks.serializable("The text function", text));
+        return this;
     }
 
     /** Lets every rule that matches send the record, once to each topic. It needs {@link #sinkTo}. */

@@ -4,6 +4,8 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
+import dev.sluice.core.options.Options;
+import dev.sluice.core.options.WrongSetting;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +14,7 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.util.function.SerializableFunction;
 
 /** Reads rules from properties. */
@@ -20,6 +23,16 @@ final class RuleProperties {
     private static final Pattern RULE_KEY = Pattern.compile("route\\.(\\d{1,9})\\.(topic|prefix|regex)");
 
     private RuleProperties() {}
+
+    static <T> void addTo(KafkaRouter<T> router, ReadableConfig config, SerializableFunction<T, String> text) {
+        Map<String, String> properties = new HashMap<>();
+        Options.applyEach(config, RouterOptions.RULES, (name, value) -> properties.put("route." + name, value));
+        try {
+            addTo(router, properties, text);
+        } catch (IllegalArgumentException e) {
+            throw new WrongSetting(String.valueOf(e.getMessage()), e);
+        }
+    }
 
     static <T> void addTo(KafkaRouter<T> router, Map<String, String> properties, SerializableFunction<T, String> text) {
         Map<Integer, Map<String, String>> rules = new TreeMap<>();
