@@ -294,7 +294,7 @@ class OperatingTest extends CommandTestBase {
         System.setOut(new PrintStream(printed, true, UTF_8));
         try {
             for (String script : List.of("send", "replicate", "read", "enrich")) {
-                String own = Files.readString(Path.of("sql", script + ".sql"))
+                String own = Files.readString(Path.of("../examples/sql", script + ".sql"))
                         .replaceAll("\\bitems\\b", name)
                         .replace("priced_orders", name + "_priced")
                         .replace("'format'", "'scan.bounded.mode' = 'latest-offset', 'format'");

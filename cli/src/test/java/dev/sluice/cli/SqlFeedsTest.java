@@ -39,7 +39,7 @@ class SqlFeedsTest extends CommandTestBase {
     }
 
     private int replicate() throws Exception {
-        String script = Files.readString(Path.of("sql", "replicate.sql"))
+        String script = Files.readString(Path.of("../examples/sql", "replicate.sql"))
                 .replaceAll("\\bitems\\b|sluice-sql-replicate", name)
                 .replace("'format'", "'scan.bounded.mode' = 'latest-offset', 'format'");
         return run(

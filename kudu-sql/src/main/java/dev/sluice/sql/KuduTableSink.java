@@ -1,14 +1,13 @@
 package dev.sluice.sql;
 
-import dev.sluice.core.options.Options;
 import dev.sluice.sink.KuduSink;
 import dev.sluice.sink.KuduSinkBuilder;
-import dev.sluice.sink.KuduSinkOptions;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.connector.ChangelogMode;
@@ -47,7 +46,10 @@ final class KuduTableSink implements DynamicTableSink {
     /** Without a declared key the planner cannot tell that a key changed, so the sink needs each old row. */
     @Override
     public ChangelogMode getChangelogMode(ChangelogMode kinds) {
-        offered = kinds;
+        // Only the first call tells the statement's kinds. Flink 2.2 later asks what the sink would do with every kind.
+        if (offered == null) {
+            offered = kinds;
+        }
         if (operation != null || kinds.containsOnly(RowKind.INSERT)) {
             return ChangelogMode.insertOnly();
         }
@@ -79,23 +81,17 @@ final class KuduTableSink implements DynamicTableSink {
 
     private DataStreamSink<RowData> write(
             SinkInput input, List<String> written, boolean insertOnly, ProviderContext provider) {
-        PlanChecks checks = new PlanChecks(table, options, session);
-        if (operation != null) {
-            checks.checkOperations(input);
-        } else if (!insertOnly) {
-            checks.checkChangelog(input, written);
-        }
         boolean retracts = operation != null || !insertOnly;
-        KuduOptions.refuseIf(
-                retracts && Options.get(KuduOptions.SINK.forBuilder(options), KuduSinkOptions.NULLS_ARE_MISSING),
-                "The statement changes rows of table '%s', and with 'sink.nulls-are-missing' a value that became null would stay; remove the option, and leave the columns out of the column list instead"
-                        .formatted(table.name()));
+        String refusalOfChanges = retracts ? check(input, written) : null;
         RowType type = SqlTypes.rowType(ddl.toPhysicalRowDataType());
         RowDataChangelog fields = new RowDataChangelog(
                 type,
                 written,
                 new RowDataChangelog.Kinds(
-                        operation, retracts, operation == null && (input.isMaterialized() || !input.copiesRows())));
+                        operation,
+                        retracts,
+                        operation == null && (input.isMaterialized() || !input.copiesRows()),
+                        refusalOfChanges));
         DataStreamSink<RowData> sink = (retracts ? withNullCheckThatAllowsDeletes(input, type, fields) : input.rows())
                 .sinkTo(configured(KuduSink.forChangelog(table.kudu(), table.name(), fields))
                         .build())
@@ -107,6 +103,27 @@ final class KuduTableSink implements DynamicTableSink {
                         .map(column -> "kudu-sink-" + table.name() + written))
                 .ifPresent(sink::uid);
         return sink;
+    }
+
+    /**
+     * Refuses a plan that would write changing rows wrongly. A compiled plan may hold inserts alone, which it writes
+     * rightly, so its refusal is returned instead and waits for the first row that changes.
+     */
+    private @Nullable String check(SinkInput input, List<String> written) {
+        PlanChecks checks = new PlanChecks(table, options, session);
+        if (operation != null) {
+            checks.checkOperations(input);
+            return null;
+        }
+        try {
+            checks.checkChangelog(input, written);
+            return null;
+        } catch (ValidationException refusal) {
+            if (offered != null || input.isNormalized() || input.isMaterialized() || input.keepsLookups()) {
+                throw refusal;
+            }
+            return refusal.getMessage();
+        }
     }
 
     /**

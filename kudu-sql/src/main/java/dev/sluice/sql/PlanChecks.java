@@ -1,5 +1,7 @@
 package dev.sluice.sql;
 
+import dev.sluice.core.options.Options;
+import dev.sluice.sink.KuduSinkOptions;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.configuration.ConfigOption;
@@ -23,6 +25,7 @@ record PlanChecks(DeclaredTable table, ReadableConfig options, ReadableConfig se
 
     /** Checks a plan whose rows say by their {@link RowKind} what to do. */
     void checkChangelog(SinkInput input, List<String> writtenColumns) {
+        checkNullsAreWritten();
         if (table.primaryKey().isEmpty() && (input.shuffles() || input.hasUnion())) {
             // Flink puts such changes back in order only for a key that it knows of.
             refuseNewJob(
@@ -52,6 +55,7 @@ record PlanChecks(DeclaredTable table, ReadableConfig options, ReadableConfig se
 
     /** Checks a plan whose rows say in a column what to do. Flink takes them for inserts, whose order it need not keep. */
     void checkOperations(SinkInput input) {
+        checkNullsAreWritten();
         KuduOptions.refuseIf(
                 (input.shuffles() || input.unitesOneSource())
                         && options.getOptional(KuduOptions.VERSION_COLUMN).isEmpty(),
@@ -61,6 +65,13 @@ record PlanChecks(DeclaredTable table, ReadableConfig options, ReadableConfig se
                 input.filters() && !options.get(KuduOptions.ALLOW_FILTERS),
                 "The statement filters the operations for table '%s' with a WHERE or an inner join, so a row would stay when its delete or update does not pass. Use a LEFT JOIN, and CASE WHEN condition THEN operation ELSE 'D' END. If the filter reads only the key, or such rows may stay, set '%s' = 'true'"
                         .formatted(table.name(), KuduOptions.ALLOW_FILTERS.key()));
+    }
+
+    private void checkNullsAreWritten() {
+        KuduOptions.refuseIf(
+                Options.get(KuduOptions.SINK.forBuilder(options), KuduSinkOptions.NULLS_ARE_MISSING),
+                "The statement changes rows of table '%s', and with 'sink.nulls-are-missing' a value that became null would stay; remove the option, and leave the columns out of the column list instead"
+                        .formatted(table.name()));
     }
 
     /**

@@ -9,6 +9,8 @@ import java.io.Serializable;
 import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
@@ -28,8 +30,13 @@ final class RowDataChangelog implements Changelog<RowData> {
      * @param column where they say it, if not in their {@link RowKind}
      * @param retracts see {@link Changelog#hasUpdateBefore}
      * @param deletesMayStartUpdates see {@link Changelog#deletesMayStartUpdates}
+     * @param refusal why the plan cannot write anything but inserts, if that is so
      */
-    record Kinds(@Nullable OperationColumn column, boolean retracts, boolean deletesMayStartUpdates)
+    record Kinds(
+            @Nullable OperationColumn column,
+            boolean retracts,
+            boolean deletesMayStartUpdates,
+            @Nullable String refusal)
             implements Serializable {}
 
     private final ImmutableList<String> names;
@@ -57,7 +64,7 @@ final class RowDataChangelog implements Changelog<RowData> {
     }
 
     RowDataChangelog(RowType type) {
-        this(type, type.getFieldNames(), new Kinds(null, true, false));
+        this(type, type.getFieldNames(), new Kinds(null, true, false, null));
     }
 
     @Override
@@ -67,6 +74,9 @@ final class RowDataChangelog implements Changelog<RowData> {
 
     @Override
     public RowKind kindOf(RowData record) {
+        if (kinds.refusal() != null && record.getRowKind() != RowKind.INSERT) {
+            throw new SuppressRestartsException(new ValidationException(kinds.refusal()));
+        }
         return kinds.column() == null ? record.getRowKind() : kinds.column().kindOf(record);
     }
 

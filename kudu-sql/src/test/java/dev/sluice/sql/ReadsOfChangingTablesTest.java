@@ -34,9 +34,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ReadsOfChangingTablesTest extends ReadTestBase {
     private static final String COLUMNS = "id:int32:key,name:string";
 
-    private static NewTable newTable() { return NewTable.of(TableSchema.parse(Names.unique("ranges"), COLUMNS)); }
+    private static NewTable newTable() {
+        return NewTable.of(TableSchema.parse(Names.unique("ranges"), COLUMNS));
+    }
 
-private String withRangesOfAHundred(NewTable table, int ranges) throws KuduException {
+    private String withRangesOfAHundred(NewTable table, int ranges) throws KuduException {
         IntStream.range(0, ranges).forEach(i -> table.rangePartition("id", 100 * i, 100 * i + 100));
         String name = cluster.createIfAbsent(table).table();
         kudu.upsert(name, IntStream.range(0, 100 * ranges).mapToObj(id -> row(id, "old")));
@@ -67,7 +69,7 @@ private String withRangesOfAHundred(NewTable table, int ranges) throws KuduExcep
     @ValueSource(booleans = {false, true})
     void lookUpsFindTheRowsOfAnAddedRangeAtOnce(boolean withItsOwnHashing) throws Exception {
         // Kudu lets a range have its own hashing only in a table that is hashed.
-String table = withRangesOfAHundred(withItsOwnHashing ? newTable().hashPartitions(2, "id") : newTable(), 1);
+        String table = withRangesOfAHundred(withItsOwnHashing ? newTable().hashPartitions(2, "id") : newTable(), 1);
         startLookups(table, DIRECT);
         assertThat(lookUp(100)).isEqualTo("?");
 

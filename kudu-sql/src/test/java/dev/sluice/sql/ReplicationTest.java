@@ -303,11 +303,27 @@ class ReplicationTest extends SqlTestBase {
     void aCompiledPlanIsCheckedAsItsStatementIs(String columns, String reason, TestKafka kafka) throws Exception {
         feed(KEYED, fromKafka(kafka, "D|1"));
         declare("t", columns, loadedTable("id:int32:key,name:string"));
-        String plan = sql.compilePlanSql("INSERT INTO t SELECT * FROM feed WHERE name <> 'hidden'")
-                .asJsonString();
 
-        assertThatThrownBy(() ->
-                        sql.executePlan(PlanReference.fromJsonString(plan)).await())
+        assertThatThrownBy(() -> runCompiled("INSERT INTO t SELECT * FROM feed WHERE name <> 'hidden'"))
                 .hasStackTraceContaining(reason);
+    }
+
+    @Test
+    void aCompiledPlanThatIsWrongOnlyForChangesWritesInsertsAndFailsAtTheFirstChange() throws Exception {
+        String table = table("id:int32:key,n:int64");
+        declare("t", "id INT, n BIGINT", table, "'sink.dead-letters.folder' = '%s'".formatted(folder));
+        String united = "(SELECT 1 AS id UNION ALL SELECT 2 UNION ALL SELECT 2)";
+
+        runCompiled("INSERT INTO t SELECT id, 7 FROM " + united);
+        assertThat(kudu.rows(table)).containsExactlyInAnyOrder(row(1, 7L), row(2, 7L));
+
+        assertThatThrownBy(() -> runCompiled("INSERT INTO t SELECT id, COUNT(*) FROM %s GROUP BY id".formatted(united)))
+                .hasStackTraceContaining("add PRIMARY KEY (`id`)");
+    }
+
+    private void runCompiled(String statement) throws Exception {
+        sql.executePlan(PlanReference.fromJsonString(
+                        sql.compilePlanSql(statement).asJsonString()))
+                .await();
     }
 }

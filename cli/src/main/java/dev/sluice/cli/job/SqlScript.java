@@ -24,6 +24,7 @@ import org.apache.flink.table.api.ResultKind;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.api.internal.TableEnvironmentImpl;
 import org.apache.flink.table.api.internal.TableEnvironmentInternal;
 import org.apache.flink.table.operations.CreateTableASOperation;
 import org.apache.flink.table.operations.ModifyOperation;
@@ -121,10 +122,10 @@ public final class SqlScript implements Program {
                 ((TableEnvironmentInternal) sql).getParser().parse(statement).get(0);
         if (operation instanceof QueryOperation) {
             sql.explainSql(statement);
-        } else if (operation instanceof ModifyOperation
+        } else if (operation instanceof ModifyOperation insert
                 && !(operation instanceof CreateTableASOperation || operation instanceof ReplaceTableAsOperation)) {
-            // explainSql is avoided here, because it would create a missing table.
-            sql.createStatementSet().addInsertSql(statement).attachAsDataStream();
+            // explainSql would create a missing table, and a compiled plan hides from the sink whether rows change.
+            ((TableEnvironmentImpl) sql).getPlanner().translate(List.of(insert));
         } else if (operation instanceof CreateTableOperation table
                 ? table.isTemporary()
                         || table.getTableIdentifier()

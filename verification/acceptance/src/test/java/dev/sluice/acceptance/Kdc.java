@@ -18,6 +18,7 @@ import javax.security.auth.login.LoginContext;
 import javax.security.auth.login.LoginException;
 import org.apache.flink.runtime.security.KerberosUtils;
 import org.apache.kerby.kerberos.kerb.KrbException;
+import org.apache.kerby.kerberos.kerb.server.KdcConfigKey;
 import org.apache.kerby.kerberos.kerb.server.SimpleKdcServer;
 
 /** Apache Kerby's KDC on loopback, with a Kudu that admits nobody else. This JVM's tickets are short. */
@@ -50,6 +51,8 @@ kdc = 127.0.0.1:%d
         server.setKdcRealm("SLUICE.TEST");
         server.setKdcHost("127.0.0.1");
         server.setAllowUdp(false);
+        // The Kerberos library in Kudu's build cannot log in when Kerby asks for preauthentication.
+        server.getKdcConfig().setBoolean(KdcConfigKey.PREAUTH_REQUIRED, false);
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             server.setKdcTcpPort(free.getLocalPort());
         }
