@@ -55,7 +55,7 @@ class BuilderOptionsTest extends SqlTestBase {
         run("INSERT INTO t VALUES (1, CAST(NULL AS STRING), 'new')");
 
         assertThat(kudu.rows(table)).containsExactly(row(1, "kept", "new"));
-        assertThatThrownBy(() -> run("INSERT INTO t SELECT id, MAX(a), MAX(b) FROM t GROUP BY id"))
+        assertThatThrownBy(() -> run("INSERT INTO t SELECT id + 1, MAX(a), MAX(b) FROM t GROUP BY id + 1"))
                 .hasStackTraceContaining("a value that became null would stay");
     }
 
