@@ -26,7 +26,7 @@ class LinesTest {
     }
 
     @ParameterizedTest(name = "{1}")
-    @CsvSource(delimiter = '#', commentCharacter = '~', textBlock = """
+    @CsvSource(delimiter = '#', commentCharacter = '~', quoteCharacter = '`', textBlock = """
             I;2;b;3#this line seems to use ';'
             I|2|b#has 3 fields, but table 't' needs 4
             U|2#has 2 fields
