@@ -21,13 +21,20 @@ import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
 import org.apache.flink.table.functions.FunctionDefinition;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /** Translates conditions into filters that pass every row that Flink would. */
 record Filters(TableSchema table) {
     private record Comparison(
             BiFunction<String, Object, KuduFilter> columnFirst, BiFunction<String, Object, KuduFilter> valueFirst) {}
 
-    private record Operands(Column column, Object value, boolean columnFirst) {}
+    private record Operands(Column column, Object value, boolean columnFirst, boolean isDecimalLiteral) {
+        KuduFilter under(Comparison comparison) {
+            KuduFilter filter =
+                    (columnFirst ? comparison.columnFirst() : comparison.valueFirst()).apply(column.name(), value);
+            return isFloating(column) && isDecimalLiteral ? filter.withNaNAboveAll() : filter;
+        }
+    }
 
     private static final Map<FunctionDefinition, Comparison> COMPARISONS = Map.of(
             BuiltInFunctionDefinitions.EQUALS, new Comparison(KuduFilter::equalTo, KuduFilter::equalTo),
@@ -51,11 +58,7 @@ record Filters(TableSchema table) {
             return inList(call);
         }
         Comparison comparison = COMPARISONS.get(function);
-        return comparison == null
-                ? Optional.empty()
-                : operandsOf(call)
-                        .map(operands -> (operands.columnFirst() ? comparison.columnFirst() : comparison.valueFirst())
-                                .apply(operands.column().name(), operands.value()));
+        return comparison == null ? Optional.empty() : operandsOf(call).map(operands -> operands.under(comparison));
     }
 
     private static Optional<KuduFilter> onOneColumn(FunctionDefinition function, String column) {
@@ -106,7 +109,11 @@ record Filters(TableSchema table) {
             Column column = table.column(table.indexOf(field.getName()));
             return valueOf(literal, field.getOutputDataType().getLogicalType(), column)
                     .filter(value -> fits(column, value))
-                    .map(value -> new Operands(column, value, columnFirst));
+                    .map(value -> new Operands(
+                            column,
+                            value,
+                            columnFirst,
+                            literal.getOutputDataType().getLogicalType().is(LogicalTypeRoot.DECIMAL)));
         }
         return Optional.empty();
     }

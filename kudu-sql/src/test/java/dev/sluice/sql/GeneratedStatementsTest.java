@@ -159,8 +159,8 @@ class GeneratedStatementsTest extends SqlTestBase {
         apply(rounds.next(), first);
         apply(rounds.next(), first);
         Run run = first;
+        String folder = savepoints.toUri().toString();
         if (scenario.restore != Restore.NONE) {
-            String folder = savepoints.toUri().toString();
             if (scenario.restore == Restore.STOP) {
                 first.job()
                         .stopWithSavepoint(false, folder, SavepointFormatType.CANONICAL)
@@ -178,6 +178,8 @@ class GeneratedStatementsTest extends SqlTestBase {
         while (rounds.hasNext()) {
             apply(rounds.next(), run);
         }
+        // An unaligned checkpoint may hold rows that Kudu does not have yet. A savepoint is always aligned.
+        run.job().triggerSavepoint(folder, SavepointFormatType.CANONICAL).get();
     }
 
     private void apply(List<Edit> edits, Run run) throws Exception {

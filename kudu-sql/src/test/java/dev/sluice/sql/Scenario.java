@@ -138,7 +138,8 @@ final class Scenario {
 
     String insertInto(String sink) {
         String options = feed == FeedShape.OPERATION_COLUMN
-                ? "'sink.operation-column' = 'op'"
+                // The condition on metadata passes every row.
+                ? "'sink.operation-column' = 'op', 'sink.allow-filters' = '%s'".formatted(readsMetadata)
                 : "'sink.keep-unread-rows' = '%s'".formatted(!startsMidway);
         String columns = String.join(", ", listsColumns ? written : declared);
         return "INSERT INTO %s /*+ OPTIONS(%s) */ %s SELECT %s FROM (%s)"

@@ -42,11 +42,17 @@ public final class KuduFilter implements Serializable {
     private final String column;
     private final Test test;
     private final ImmutableList<Object> values;
+    private final boolean passesNaN;
 
     private KuduFilter(String column, Test test, Object... values) {
+        this(column, test, ImmutableList.copyOf(values), false);
+    }
+
+    private KuduFilter(String column, Test test, ImmutableList<Object> values, boolean passesNaN) {
         this.column = column;
         this.test = test;
-        this.values = ImmutableList.copyOf(values);
+        this.values = values;
+        this.passesNaN = passesNaN;
     }
 
     public static KuduFilter equalTo(String column, Object value) {
@@ -85,10 +91,16 @@ public final class KuduFilter implements Serializable {
         return column;
     }
 
-    /** Returns whether the condition compares a value, rather than asking whether there is one. */
+    /** Returns this condition with NaN ranked above every number, as Flink SQL ranks it beside a decimal. */
     @Internal
-    public boolean isComparison() {
-        return test != Test.IS_NULL && test != Test.IS_NOT_NULL;
+    public KuduFilter withNaNAboveAll() {
+        return new KuduFilter(column, test, values, test == Test.GREATER || test == Test.GREATER_EQUAL);
+    }
+
+    /** Returns whether the condition is a comparison that NaN must not pass. */
+    @Internal
+    public boolean excludesNaN() {
+        return !passesNaN && test != Test.IS_NULL && test != Test.IS_NOT_NULL;
     }
 
     /** Returns the condition for Kudu to evaluate. Kudu also lets NaN pass some comparisons. */
@@ -143,6 +155,9 @@ public final class KuduFilter implements Serializable {
      * order.
      */
     private boolean holds(double order) {
+        if (Double.isNaN(order)) {
+            return passesNaN;
+        }
         return switch (test) {
             case LESS -> order < 0;
             case LESS_EQUAL -> order <= 0;
@@ -167,6 +182,6 @@ public final class KuduFilter implements Serializable {
 
     @Override
     public String toString() {
-        return column + " " + test + " " + Arrays.deepToString(values.toArray());
+        return column + " " + test + " " + Arrays.deepToString(values.toArray()) + (passesNaN ? " or NaN" : "");
     }
 }

@@ -49,7 +49,7 @@ public record RowQuery(TableSchema columns, List<KuduFilter> filters) implements
 
     private Stream<String> comparedFloats(Schema schema) {
         return filters.stream()
-                .filter(KuduFilter::isComparison)
+                .filter(KuduFilter::excludesNaN)
                 .map(KuduFilter::column)
                 .filter(name -> schema.hasColumn(name)
                         && Set.of(Type.FLOAT, Type.DOUBLE)
