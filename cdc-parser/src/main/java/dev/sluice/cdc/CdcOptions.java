@@ -41,7 +41,7 @@ public final class CdcOptions {
     public static final ConfigOption<MemorySize> MAX_LINE_BYTES = key("cdc.max-line-bytes")
             .memoryType()
             .noDefaultValue()
-            .withDescription("The longest line; by default 32 MiB.");
+            .withDescription("The longest line; by default 32 MiB, or a sixteenth of the heap if that is less.");
     public static final ConfigOption<String> FIELDS = key("cdc.fields")
             .stringType()
             .noDefaultValue()
@@ -78,7 +78,8 @@ public final class CdcOptions {
     public static final ConfigOption<TombstonePolicy> TOMBSTONES = key("cdc.tombstones")
             .enumType(TombstonePolicy.class)
             .defaultValue(TombstonePolicy.FAIL)
-            .withDescription("What a Kafka tombstone does: fail, skip, or delete the row that its key names.");
+            .withDescription(
+                    "What a Kafka tombstone does: fail, skip, or delete the row that its key names. The command line skips them if no topic is compacted.");
     public static final ConfigOption<Map<String, String>> TABLE_NAMES = key("cdc.table")
             .mapType()
             .noDefaultValue()

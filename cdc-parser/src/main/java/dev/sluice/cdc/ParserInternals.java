@@ -1,6 +1,7 @@
 package dev.sluice.cdc;
 
 import dev.sluice.cdc.internal.delimited.LineLayout;
+import dev.sluice.core.DeadLetter;
 import org.apache.flink.annotation.Internal;
 
 /** What Sluice's SQL format and command line need of a {@link CdcParserBuilder}, and users do not. */
@@ -16,6 +17,11 @@ public final class ParserInternals {
     /** Returns whether the fields include the operation, without which every line is an insert. */
     public static boolean linesNameTheirOperation(CdcParserBuilder parser) {
         return parser.layoutFor(parser).has(LineLayout.Role.OP);
+    }
+
+    /** Returns whether a line was refused because its header has the listed columns in another order. */
+    public static boolean headerContradictsColumns(DeadLetter bad) {
+        return bad.reason().contains(LineLayout.OTHER_ORDER);
     }
 
     /**

@@ -47,6 +47,17 @@ class HeaderTest {
         assertThat(read(text, setting).clean()).containsExactly("INSERT[1, a, 2]");
     }
 
+    @Test
+    void listedColumnsRenameAHeadersFieldsButNeverReorderThem() {
+        String columns = "columns=id,name,n";
+        assertThat(read("op|ID|name|n/I|1|a|2", columns).clean()).containsExactly("INSERT[1, a, 2]");
+        assertThat(read("op|name|label|count/I|1|a|2", columns).clean()).containsExactly("INSERT[1, a, 2]");
+
+        Reading reordered = read("op|n|name|id/I|2|a|1", columns);
+        assertThat(reordered.changes()).isEmpty();
+        assertThat(reordered.onlyFault()).contains("[op, n, name, id]", "remove cdc.columns");
+    }
+
     @ParameterizedTest(name = "{0}")
     @CsvSource(delimiter = '#', commentCharacter = '~', textBlock = """
             op;id;name;n/I;1;a;2#seems to use ';'

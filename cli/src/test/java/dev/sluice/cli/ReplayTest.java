@@ -278,4 +278,17 @@ class ReplayTest extends RunTestBase {
 
         assertThat(rows(name)).containsExactly("1 wanted", "2 b");
     }
+
+    @Test
+    void aHeaderInAnotherOrderNeitherHidesADeleteNorSwapsALettersValues() throws Exception {
+        readFromTopic(1, "cdc.header=true");
+        kafka.send(
+                name, "op|id|name|price\nN|20|gone|5\nI|21|kept|1", "op|price|name|id\nD|5|gone|20\nN|70|swapped|71");
+        runJob();
+
+        assertThat(replay("--cdc.columns=id,name,price")).isOne();
+
+        assertThat(out.toString()).contains("Not known", "Still bad", "another order than cdc.columns");
+        assertThat(rows(name)).containsExactly("21 kept");
+    }
 }

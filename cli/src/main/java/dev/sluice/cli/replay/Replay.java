@@ -3,6 +3,7 @@ package dev.sluice.cli.replay;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import dev.sluice.cdc.ChangeReader;
+import dev.sluice.cdc.ParserInternals;
 import dev.sluice.cdc.TruncatePolicy;
 import dev.sluice.cli.job.KuduJob;
 import dev.sluice.cli.job.Settings;
@@ -74,6 +75,9 @@ public final class Replay {
      */
     private final Map<List<Object>, Origin> lastUnreadable = new HashMap<>();
 
+    /** The letters whose own header has the listed columns in another order. */
+    private final Set<Origin> misread = new HashSet<>();
+
     private int replayedBefore;
 
     /**
@@ -129,6 +133,9 @@ public final class Replay {
                 },
                 bad -> {
                     goneFromInput.remove(bad.origin().atLine(0));
+                    if (setAside.contains(bad.origin()) && ParserInternals.headerContradictsColumns(bad)) {
+                        misread.add(bad.origin());
+                    }
                     // The job applied none of the lines that it set aside, but a user may have
                     // carried out a truncate by hand.
                     if (!setAside.contains(bad.origin()) || bad.reason().contains(TRUNCATE_REASON)) {
@@ -161,6 +168,12 @@ public final class Replay {
 
     private Optional<Finding> obstacleTo(Held held, StoredRows rows) throws IOException, InterruptedException {
         Change change = held.change();
+        if (misread.contains(change.origin())) {
+            return Optional.of(new Finding(
+                    Obstacle.STILL_BAD,
+                    change.origin(),
+                    "its header has the columns in another order than cdc.columns; list them as that header does"));
+        }
         Collection<Change> others =
                 newest.getOrDefault(ChangeOrder.rowOf(change), Map.of()).values();
         Optional<Change> later = others.stream()

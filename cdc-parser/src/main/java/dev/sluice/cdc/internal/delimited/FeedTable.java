@@ -144,8 +144,11 @@ final class FeedTable {
     }
 
     private List<String> namedColumns() {
-        if (!header.isEmpty() && layout.columns().isEmpty()) {
-            return Header.columnsAmong(header, layout, schema);
+        if (!header.isEmpty()) {
+            if (layout.columns().isEmpty()) {
+                return Header.columnsAmong(header, layout, schema);
+            }
+            Header.checkOrder(header, layout, schema);
         }
         List<String> columns = LinePlan.feedColumns(schema, layout);
         checkArgument(

@@ -1,13 +1,16 @@
 package dev.sluice.cdc.internal.delimited;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.stream.Collectors.toCollection;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
 import dev.sluice.core.BadInputException;
 import dev.sluice.core.TableSchema;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -167,6 +170,30 @@ final class Header {
                         "its " + names.size() + " fields are too few; check the delimiter"));
         int first = layout.fieldsBefore(layout.indexOf(LineLayout.Role.COLUMNS), width, keyWidth);
         return names.subList(first, first + width);
+    }
+
+    /**
+     * Refuses a header that has all the listed columns in another order. The list is meant for a header with other
+     * names, and would here put values into the wrong columns.
+     */
+    static void checkOrder(List<String> names, LineLayout layout, TableSchema table) {
+        List<Integer> listed = positionsOf(layout.columns(), table);
+        List<Integer> named = positionsOf(names, table);
+        // A key or an old image may name a column twice, so the listed ones need only come in order among the others.
+        Iterator<Integer> rest = named.iterator();
+        checkArgument(
+                !named.containsAll(listed) || listed.stream().allMatch(column -> Iterators.contains(rest, column)),
+                "it has the fields %s, %s %s; remove cdc.columns, or if the header is wrong, skip it with cdc.skip-lines and turn cdc.header off",
+                names,
+                LineLayout.OTHER_ORDER,
+                layout.columns());
+    }
+
+    private static List<Integer> positionsOf(List<String> names, TableSchema table) {
+        return names.stream()
+                .filter(name -> isColumn(name, table))
+                .map(table::match)
+                .toList();
     }
 
     /** Returns the names of an {@link #arrange arranged} line's fields. */

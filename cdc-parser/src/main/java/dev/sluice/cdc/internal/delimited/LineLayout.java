@@ -31,6 +31,8 @@ public record LineLayout(
         Map<String, LineKind> kinds)
         implements Serializable {
     static final String SKIPPED_COLUMN = "-";
+    /** What a bad line's reason says if its header contradicts the listed columns. */
+    public static final String OTHER_ORDER = "in another order than cdc.columns, which lists";
 
     public LineLayout {
         checkCount("optional columns", optionalColumns);
