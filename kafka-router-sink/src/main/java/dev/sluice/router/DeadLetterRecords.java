@@ -85,6 +85,10 @@ final class DeadLetterRecords {
         return record;
     }
 
+    static boolean isLetter(Headers headers) {
+        return headers.lastHeader(PREFIX + "version") != null;
+    }
+
     static DeadLetter fromRecord(Headers headers, byte[] value) throws IOException {
         checkArgument(
                 VERSION.equals(text(headers, "version")),

@@ -1,5 +1,7 @@
 package dev.sluice.router;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import com.google.common.collect.ImmutableMap;
 import com.google.common.util.concurrent.Futures;
 import dev.sluice.core.DeadLetter;
@@ -90,7 +92,10 @@ public final class DeadLetterTopic implements DeadLetterDestination {
         return DeadLetterRecords.original(message);
     }
 
-    /** Reads every committed letter in the topic, oldest first. */
+    /**
+     * Reads every committed letter in the topic, oldest first. Other records are passed over, since nobody can remove
+     * them, but a topic that holds nothing else is refused.
+     */
     public List<DeadLetter> read() throws IOException {
         Map<String, Object> settings = new HashMap<>(checkedSettings());
         settings.putAll(Map.of(
@@ -99,6 +104,7 @@ public final class DeadLetterTopic implements DeadLetterDestination {
                 ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG,
                 false));
         List<DeadLetter> letters = new ArrayList<>();
+        long others = 0;
         try (KafkaConsumer<byte[], byte[]> kafka =
                 new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
             List<TopicPartition> partitions = kafka.partitionsFor(topic).stream()
@@ -109,10 +115,19 @@ public final class DeadLetterTopic implements DeadLetterDestination {
             Map<TopicPartition, Long> ends = kafka.endOffsets(partitions);
             while (ends.entrySet().stream().anyMatch(end -> kafka.position(end.getKey()) < end.getValue())) {
                 for (ConsumerRecord<byte[], byte[]> record : kafka.poll(Duration.ofMillis(100))) {
-                    letters.add(read(record));
+                    if (DeadLetterRecords.isLetter(record.headers())) {
+                        letters.add(read(record));
+                    } else {
+                        others++;
+                    }
                 }
             }
         }
+        checkState(
+                others == 0 || !letters.isEmpty(),
+                "Topic '%s' holds no dead letter, but other records (%s); name the topic that the job sets bad input aside in",
+                topic,
+                others);
         letters.sort(Comparator.comparing(DeadLetter::time));
         return letters;
     }

@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Splitter;
+import dev.sluice.core.DeadLetter;
+import dev.sluice.core.DeadLetterDestination;
 import dev.sluice.core.HookContext;
+import dev.sluice.core.Origin;
 import dev.sluice.testkit.LocalFlink;
 import dev.sluice.testkit.Names;
 import java.time.Instant;
@@ -98,6 +101,21 @@ class RoutingTest extends RouterTestBase {
         assertThat(kafka.read(dead))
                 .singleElement()
                 .satisfies(letter -> assertThat(header(letter, "sluice.reason")).contains("gave it no topic"));
+    }
+
+    @Test
+    void aStrayRecordDoesNotHideATopicsLetters() throws Exception {
+        String dead = kafka.newTopic("dead", 1);
+        DeadLetterTopic topic = DeadLetterTopic.at(kafka.servers(), dead);
+        kafka.send(dead, "stray");
+        assertThatThrownBy(topic::read).hasMessageContaining("holds no dead letter");
+
+        try (DeadLetterDestination.Writer writer = topic.open()) {
+            writer.write(DeadLetter.of("cdc-parser", "is bad", Origin.UNKNOWN, new byte[] {1}));
+            writer.flush();
+        }
+
+        assertThat(topic.read()).map(DeadLetter::reason).containsExactly("is bad");
     }
 
     @Test
