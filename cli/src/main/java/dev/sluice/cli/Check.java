@@ -3,6 +3,7 @@ package dev.sluice.cli;
 import dev.sluice.cli.job.Checkup;
 import dev.sluice.cli.job.Program;
 import dev.sluice.cli.job.Settings;
+import java.util.List;
 
 /** {@code sluice check JOB}. */
 final class Check extends ProgramCommand<Program> {
@@ -12,7 +13,12 @@ final class Check extends ProgramCommand<Program> {
 
     @Override
     void perform(Settings settings) {
-        Checkup.of(program, settings).thenBuild(program).orThrow();
-        out().println("OK: " + program.name() + " can run with these settings");
+        List<String> unchecked =
+                Checkup.of(program, settings).thenBuild(program).orThrow().unchecked();
+        unchecked.forEach(part -> out().println("Not checked: " + part));
+        out().println(
+                        unchecked.isEmpty()
+                                ? "OK: " + program.name() + " can run with these settings"
+                                : "OK as far as it was checked");
     }
 }

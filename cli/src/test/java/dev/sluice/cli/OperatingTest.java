@@ -113,6 +113,25 @@ class OperatingTest extends CommandTestBase {
         assertThat(kudu.client().tableExists(name + "_new")).isFalse();
     }
 
+    @Test
+    void aCheckOfAScriptListsTheLinesThatItCannotCheck() throws IOException {
+        Path script = Files.writeString(folder.resolve("later.sql"), """
+                CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED) WITH ('connector' = 'kudu', 'kudu.master' = '${kudu.masters}', 'kudu.table' = '%s_later', 'hash-columns' = 'id');
+                INSERT INTO t VALUES (1);
+                SELECT * FROM t;
+                DROP TABLE t;
+                INSERT INTO nosuch VALUES (1);
+                """.formatted(name));
+
+        assertThat(run("check", "sql", "--script=" + script, "--kudu.masters=" + kudu.masters()))
+                .as(err::toString)
+                .isZero();
+
+        assertThat(out.toString())
+                .contains("line 3, which reads a table that an earlier insert would create", "line 4 and all after it")
+                .doesNotContain("line 2", "can run");
+    }
+
     @ParameterizedTest
     @CsvSource({
         "cdc-to-kudu, dead-letters.topic",

@@ -10,6 +10,7 @@ import dev.sluice.core.options.KafkaOptions;
 import dev.sluice.core.options.WrongSetting;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +43,7 @@ public final class Checkup {
     private final Supplier<Optional<Map<String, TopicListing>>> topics =
             Suppliers.memoize(() -> attempt(this::listTopics));
     private final SortedSet<String> fixedSettings = new TreeSet<>();
+    private final List<String> unchecked = new ArrayList<>();
     private boolean kuduIsDown;
     private boolean topicIsMissing;
 
@@ -63,9 +65,14 @@ public final class Checkup {
      */
     public Checkup thenBuild(Program program) {
         if (problemIsInSettings.isEmpty() && !topicIsMissing) {
-            verify(() -> program.buildWithoutRunning(settings));
+            verify(() -> unchecked.addAll(program.buildWithoutRunning(settings)));
         }
         return this;
+    }
+
+    /** Returns the parts of the program that could not be checked, each with the reason. */
+    public List<String> unchecked() {
+        return unchecked;
     }
 
     /** Throws all the problems as one, which is a {@link WrongSetting} if any of them is. */

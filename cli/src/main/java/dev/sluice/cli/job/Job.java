@@ -23,8 +23,9 @@ public interface Job extends Program {
     }
 
     @Override
-    default void buildWithoutRunning(Settings settings) {
+    default List<String> buildWithoutRunning(Settings settings) {
         var unused = defined(Program.locally(settings), settings).getStreamGraph();
+        return List.of();
     }
 
     @Override

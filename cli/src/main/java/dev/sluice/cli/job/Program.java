@@ -46,8 +46,11 @@ public interface Program {
     /** Checks the program's settings, and the servers, tables and topics that they name. */
     void check(Checkup checkup);
 
-    /** Builds everything that would run, without running it or writing to a server. */
-    void buildWithoutRunning(Settings settings) throws Exception;
+    /**
+     * Builds everything that would run, without running it or writing to a server. Returns what could not be built in
+     * that way, and why.
+     */
+    List<String> buildWithoutRunning(Settings settings) throws Exception;
 
     /** Runs on the Flink that the context gives, with these options of its own. */
     void run(Configuration flink, Settings settings) throws Exception;

@@ -23,20 +23,6 @@ import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.ResultKind;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
-import org.apache.flink.table.api.config.TableConfigOptions;
-import org.apache.flink.table.api.internal.TableEnvironmentImpl;
-import org.apache.flink.table.api.internal.TableEnvironmentInternal;
-import org.apache.flink.table.operations.CreateTableASOperation;
-import org.apache.flink.table.operations.ModifyOperation;
-import org.apache.flink.table.operations.Operation;
-import org.apache.flink.table.operations.QueryOperation;
-import org.apache.flink.table.operations.ReplaceTableAsOperation;
-import org.apache.flink.table.operations.ShowOperation;
-import org.apache.flink.table.operations.StatementSetOperation;
-import org.apache.flink.table.operations.UseOperation;
-import org.apache.flink.table.operations.ddl.CreateCatalogOperation;
-import org.apache.flink.table.operations.ddl.CreateTableOperation;
-import org.apache.flink.table.operations.ddl.CreateViewOperation;
 
 /** Runs the statements of a Flink SQL script in turn, and prints each result as a table. */
 public final class SqlScript implements Program {
@@ -95,18 +81,23 @@ public final class SqlScript implements Program {
         });
     }
 
-    /**
-     * Plans each query and insert, and reports all that fail. It stops at a statement that would change a catalog other
-     * than the session's.
-     */
+    /** Plans each query and insert that can be planned without changing Kudu, and reports all that fail. */
     @Override
-    public void buildWithoutRunning(Settings settings) {
+    public List<String> buildWithoutRunning(Settings settings) {
         List<String> problems = new ArrayList<>();
+        List<String> unchecked = new ArrayList<>();
         StreamTableEnvironment sql =
                 session(Program.locally(settings), settings, StreamExecutionEnvironment::getExecutionEnvironment);
+        DryRun dryRun = new DryRun(sql);
         for (SqlStatements.Statement statement : statements(settings)) {
             try {
-                if (!set(statement, sql.getConfig().getConfiguration()) && !plan(statement.text(), sql)) {
+                DryRun.Outcome outcome = set(statement, sql.getConfig().getConfiguration())
+                        ? DryRun.Outcome.CHECKED
+                        : dryRun.check(statement.text());
+                if (outcome != DryRun.Outcome.CHECKED) {
+                    unchecked.add("line %d%s".formatted(statement.line(), outcome.explanation));
+                }
+                if (outcome == DryRun.Outcome.CHANGES_A_CATALOG) {
                     break;
                 }
             } catch (RuntimeException e) {
@@ -114,31 +105,7 @@ public final class SqlScript implements Program {
             }
         }
         checkState(problems.isEmpty(), "%s", String.join("\n- ", problems));
-    }
-
-    /** Plans a statement, or runs it if it only changes the session. Returns whether the next can be planned too. */
-    private static boolean plan(String statement, StreamTableEnvironment sql) {
-        Operation operation =
-                ((TableEnvironmentInternal) sql).getParser().parse(statement).get(0);
-        if (operation instanceof QueryOperation) {
-            sql.explainSql(statement);
-        } else if (operation instanceof ModifyOperation insert
-                && !(operation instanceof CreateTableASOperation || operation instanceof ReplaceTableAsOperation)) {
-            // explainSql would create a missing table, and a compiled plan hides from the sink whether rows change.
-            ((TableEnvironmentImpl) sql).getPlanner().translate(List.of(insert));
-        } else if (operation instanceof CreateTableOperation table
-                ? table.isTemporary()
-                        || table.getTableIdentifier()
-                                .getCatalogName()
-                                .equals(sql.getConfig().get(TableConfigOptions.TABLE_CATALOG_NAME))
-                : operation instanceof CreateViewOperation
-                        || operation instanceof CreateCatalogOperation
-                        || operation instanceof UseOperation) {
-            sql.executeSql(statement);
-        } else {
-            return operation instanceof ShowOperation || operation instanceof StatementSetOperation;
-        }
-        return true;
+        return unchecked;
     }
 
     @Override
