@@ -1,7 +1,7 @@
 package dev.sluice.dimension;
 
-import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
 import dev.sluice.core.Change;
@@ -82,12 +82,8 @@ class EventOrderTest extends DimensionTestBase {
                 .setNumSlotsPerTaskManager(2)
                 .build())) {
             flink.start();
-            flink.submitJob(graph).get();
 
-            assertThat(flink.requestJobResult(graph.getJobID())
-                            .get(1, MINUTES)
-                            .getSerializedThrowable()
-                            .orElseThrow())
+            assertThatThrownBy(() -> flink.executeJobBlocking(graph))
                     .hasStackTraceContaining("runs with more subtasks than its input");
         }
     }

@@ -45,7 +45,7 @@ record PlanChecks(DeclaredTable table, ReadableConfig options, ReadableConfig se
         if (!options.get(KuduOptions.KEEP_UNREAD_ROWS) && dropsDeletesOfUnreadRows(input, writtenColumns)) {
             refuseNewJob(
                     session,
-                    "Table '%s' may hold rows that this job will not read, and Flink's plan drops the delete of such a row. Carry the operation in a column, with 'delimited-cdc.operation-column' and '%s', or give the source the table's primary key. If the source holds each row's whole history, or such rows may stay, set '%s' = 'true'"
+                    "Table '%s' may hold rows that this job will not read, and Flink's plan drops the delete of such a row. Carry the operation in a column, with 'delimited-cdc.operation-column' and '%s'. For a plain copy, with no lookup, it is enough to give the source the table's primary key. If the source holds each row's whole history, or such rows may stay, set '%s' = 'true'"
                             .formatted(
                                     table.name(),
                                     KuduOptions.OPERATION_COLUMN.key(),
