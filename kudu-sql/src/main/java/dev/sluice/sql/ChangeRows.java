@@ -5,7 +5,9 @@ import java.io.Serializable;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +30,7 @@ final class ChangeRows implements Serializable {
         viewer = new PackedRowData.Viewer(type);
         getters = generic || operation != null
                 ? IntStream.range(0, type.getFieldCount())
-                        .mapToObj(i -> PackedRowData.getterOf(type.getTypeAt(i), i))
+                        .mapToObj(i -> getterOf(type.getTypeAt(i), i))
                         .toArray(RowData.FieldGetter[]::new)
                 : null;
     }
@@ -49,5 +51,32 @@ final class ChangeRows implements Serializable {
             row.setField(i, i == operationPosition ? OperationColumn.codeOf(kind) : getters[i].getFieldOrNull(view));
         }
         return row;
+    }
+
+    /**
+     * Returns a getter for views of packed rows. Like the views' own getters, it returns a zero value for a {@code NOT NULL}
+     * field that a delete lacks.
+     */
+    private static RowData.FieldGetter getterOf(LogicalType type, int field) {
+        RowData.FieldGetter getter = RowData.createFieldGetter(type.copy(true), field);
+        if (type.isNullable()) {
+            return getter;
+        }
+        return view -> !view.isNullAt(field)
+                ? getter.getFieldOrNull(view)
+                : switch (type.getTypeRoot()) {
+                    case BOOLEAN -> view.getBoolean(field);
+                    case TINYINT -> view.getByte(field);
+                    case SMALLINT -> view.getShort(field);
+                    case INTEGER, DATE -> view.getInt(field);
+                    case BIGINT -> view.getLong(field);
+                    case FLOAT -> view.getFloat(field);
+                    case DOUBLE -> view.getDouble(field);
+                    case DECIMAL ->
+                        view.getDecimal(field, LogicalTypeChecks.getPrecision(type), LogicalTypeChecks.getScale(type));
+                    case CHAR, VARCHAR -> view.getString(field);
+                    case BINARY, VARBINARY -> view.getBinary(field);
+                    default -> view.getTimestamp(field, LogicalTypeChecks.getPrecision(type));
+                };
     }
 }

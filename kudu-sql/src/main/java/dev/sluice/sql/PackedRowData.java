@@ -17,14 +17,17 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryStringData;
-import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.types.variant.Variant;
 import org.jspecify.annotations.Nullable;
 
-/** A packed row seen as Flink SQL's row, without a copy. A cell without a value is null. */
+/**
+ * A packed row seen as Flink SQL's row, without a copy. A cell without a value is null.
+ *
+ * <p>Flink 1.20 lacks {@link Variant}, so reflection on this class's methods fails there. Reading a serializable lambda
+ * reflects on the class that declares it, so this class must declare none.
+ */
 final class PackedRowData implements RowData {
     /** Turns packed rows into rows of a declared type, matching columns by name. Not thread-safe. */
     static final class Viewer implements Serializable {
@@ -65,33 +68,6 @@ final class PackedRowData implements RowData {
     private PackedRowData(PackedRow row, int[] columns) {
         this.row = row;
         this.columns = columns;
-    }
-
-    /**
-     * Returns a getter for these views. Like the views' own getters, it returns a zero value for a {@code NOT NULL}
-     * field that a delete lacks.
-     */
-    static FieldGetter getterOf(LogicalType type, int field) {
-        FieldGetter getter = RowData.createFieldGetter(type.copy(true), field);
-        if (type.isNullable()) {
-            return getter;
-        }
-        return view -> !view.isNullAt(field)
-                ? getter.getFieldOrNull(view)
-                : switch (type.getTypeRoot()) {
-                    case BOOLEAN -> view.getBoolean(field);
-                    case TINYINT -> view.getByte(field);
-                    case SMALLINT -> view.getShort(field);
-                    case INTEGER, DATE -> view.getInt(field);
-                    case BIGINT -> view.getLong(field);
-                    case FLOAT -> view.getFloat(field);
-                    case DOUBLE -> view.getDouble(field);
-                    case DECIMAL ->
-                        view.getDecimal(field, LogicalTypeChecks.getPrecision(type), LogicalTypeChecks.getScale(type));
-                    case CHAR, VARCHAR -> view.getString(field);
-                    case BINARY, VARBINARY -> view.getBinary(field);
-                    default -> view.getTimestamp(field, LogicalTypeChecks.getPrecision(type));
-                };
     }
 
     @Override

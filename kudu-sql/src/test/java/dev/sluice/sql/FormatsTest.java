@@ -94,7 +94,8 @@ class FormatsTest extends SqlTestBase {
                 folder.resolve("feed.csv"), "I,1,\"two\nlines\",\nI,2,b,2024-01-01\nD,2,b,2024-01-01\n");
         run(ITEMS.formatted(
                 "'connector' = 'filesystem', 'path' = '%s', 'delimited-cdc.dialect' = 'aws-dms'".formatted(file)));
-        String insert = "INSERT INTO k.db.%s SELECT id, name FROM feed".formatted(table);
+        String insert = "INSERT INTO k.db.%s /*+ OPTIONS('sink.keep-unread-rows' = 'true') */ SELECT id, name FROM feed"
+                .formatted(table);
 
         run(insert);
         assertThat(kudu.rows(table)).containsExactly(row(1, "two\nlines"));

@@ -233,7 +233,7 @@ class SinkTest extends SqlTestBase {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "SELECT * FROM changes",
+                "SELECT id, a FROM changes",
                 "SELECT c.id, l.label FROM changes c LEFT JOIN (VALUES ('x', 'x'), ('y', 'y')) AS l (a, label) ON c.a = l.a"
             })
     void anUpdateThatFlinkSendsAsADeleteAndAnInsertLeavesOtherColumnsAlone(String select) throws Exception {
