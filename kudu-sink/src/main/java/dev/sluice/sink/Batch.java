@@ -53,6 +53,9 @@ final class Batch {
         }
     }
 
+    /** Kudu is asked about a table only if that can free more than one part in this many of the batch. */
+    private static final int LEAST_SHARE_TO_FREE = 64;
+
     private final boolean keepAllInputs;
     private final Map<String, Part> parts = new HashMap<>();
     /** The last origin seen from each earlier partition or file. That of the current one is {@link #lastOrigin}. */
@@ -100,6 +103,24 @@ final class Batch {
             keepLastOrigin();
         }
         lastOrigin = input.origin();
+    }
+
+    /**
+     * Makes room by dropping overwritten inputs, and returns whether it dropped any. They are kept in case a column has
+     * become immutable, so they can go once Kudu says that none has.
+     */
+    boolean forgetOverwritten() throws InterruptedException {
+        long before = bytes;
+        for (Part part : parts.values()) {
+            long overwritten = part.rows.values().stream()
+                    .mapToLong(FoldedRow::overwrittenBytes)
+                    .sum();
+            if (overwritten > before / LEAST_SHARE_TO_FREE && part.target().hasNoImmutableColumnNow()) {
+                part.rows.values().forEach(FoldedRow::forgetOverwritten);
+                bytes -= overwritten;
+            }
+        }
+        return bytes < before;
     }
 
     private void keepLastOrigin() {

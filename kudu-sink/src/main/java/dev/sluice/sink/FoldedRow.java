@@ -34,6 +34,9 @@ final class FoldedRow extends RowKey {
 
     private long creatingBytes;
 
+    /** Whether the input after those overwrites all that they set. */
+    private boolean creatorIsOverwritten;
+
     FoldedRow(PackedRow row, int[] keys) {
         super(row, keys);
     }
@@ -50,6 +53,7 @@ final class FoldedRow extends RowKey {
         if (bound.operation() == Operation.DELETE) {
             deleteOrUpdate = bound;
             upsert = null;
+            creatorIsOverwritten = false;
         } else if (upsert != null) {
             upsert = merge(upsert, bound, target);
         } else if (bound.operation() == Operation.UPSERT) {
@@ -85,7 +89,30 @@ final class FoldedRow extends RowKey {
         } else if (overwritesAll) {
             // The input that creates the row still counts if a column turns out to have become immutable.
             keepFirstInputs(creatingInputs, creatingBytes);
+            creatorIsOverwritten = true;
         }
+    }
+
+    /** Returns the size of the inputs that count only if a column has become immutable. */
+    long overwrittenBytes() {
+        return creatorIsOverwritten ? creatingBytes - deleteBytes() : 0;
+    }
+
+    /** Drops those inputs, so that the one that overwrote them creates the row. */
+    void forgetOverwritten() {
+        if (creatorIsOverwritten) {
+            int deletes = deleteOrUpdate == null ? 0 : 1;
+            inputBytes -= overwrittenBytes();
+            inputs.subList(deletes, creatingInputs).clear();
+            creatingInputs = deletes + 1;
+            creatingBytes = deleteBytes() + sizeOf(inputs.get(deletes));
+            creatorIsOverwritten = false;
+        }
+    }
+
+    /** Once the creator is overwritten, all that can stand before it is a delete, as the first input. */
+    private long deleteBytes() {
+        return deleteOrUpdate == null ? 0 : sizeOf(inputs.get(0));
     }
 
     private void keepFirstInputs(int count, long bytes) {

@@ -175,7 +175,7 @@ public class KuduWriter implements SinkWriter<Change> {
         }
         checkSameKey(input.row(), change.row());
         add(change);
-        if (filling.rows() >= settings.maxBatchRows() || filling.bytes() >= settings.maxBatchBytes()) {
+        if (filling.rows() >= settings.maxBatchRows() || (filling.bytes() >= settings.maxBatchBytes() && !madeRoom())) {
             send();
         } else {
             setTimer();
@@ -189,6 +189,10 @@ public class KuduWriter implements SinkWriter<Change> {
                     "prepare changed the key %s to %s, whose other changes may go to another subtask and overtake this one; change keys in a function or ChangeMapper before the sink"
                             .formatted(shuffled.describeKey(), prepared.describeKey()));
         }
+    }
+
+    private boolean madeRoom() throws InterruptedException {
+        return filling.forgetOverwritten() && filling.bytes() < settings.maxBatchBytes();
     }
 
     private void add(Change change) throws IOException, InterruptedException {

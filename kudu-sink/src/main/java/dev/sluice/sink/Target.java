@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A Kudu table as it was when opened: which changes it can take, and how they become operations. Thread-safe. */
 final class Target {
+    private static final long BRIEF_WAIT_MILLIS = 1000;
+
     /** How another schema's columns line up with this table's; -1 stands for one that the table lacks. */
     @SuppressWarnings("ArrayRecordComponent")
     private record Binding(TableSchema source, int[] columns, boolean sameLayout) {}
@@ -82,6 +84,23 @@ final class Target {
     /** Returns whether changes are bound and folded for this table exactly as for the other. */
     boolean hasSameRulesAs(Target other) {
         return defaults.equals(other.defaults) && Arrays.equals(immutable, other.immutable);
+    }
+
+    /**
+     * Asks Kudu, and returns false if it does not answer soon. This takes no lease on the client, since a lease would
+     * keep a retired client alive, and with it the requests that the sender has abandoned.
+     */
+    boolean hasNoImmutableColumnNow() throws InterruptedException {
+        try {
+            KuduTable now = handle.client().openTable(name()).join(BRIEF_WAIT_MILLIS);
+            return now.getTableId().equals(handle.id())
+                    && now.getSchema().getColumns().stream().noneMatch(ColumnSchema::isImmutable);
+        } catch (InterruptedException e) {
+            throw e;
+        } catch (Exception unanswered) {
+            // The sender meets the same trouble, and retries or reports it.
+            return false;
+        }
     }
 
     String name() {

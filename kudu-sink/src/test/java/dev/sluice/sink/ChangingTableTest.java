@@ -13,6 +13,8 @@ import dev.sluice.kudu.NewTable;
 import dev.sluice.testkit.LocalFlink;
 import dev.sluice.testkit.Names;
 import dev.sluice.testkit.TestInput;
+import java.time.Duration;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.kudu.Schema;
@@ -22,6 +24,8 @@ import org.apache.kudu.client.PartialRow;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The table's identity, rules and ranges change under a running job. */
 class ChangingTableTest extends SinkTestBase {
@@ -116,6 +120,33 @@ class ChangingTableTest extends SinkTestBase {
         alter(table, new AlterTableOptions().changeImmutable("v", true));
         send(upsert(table, 2, 1), upsert(table, 2, 2), upsert(table, 2, 3));
         assertThat(rows(table)).contains(row(2, 1));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, 9", "true, 0"})
+    void aFullBatchDropsOverwrittenChangesUnlessAColumnHasBecomeImmutable(boolean becomesImmutable, int expected)
+            throws Exception {
+        TableSchema table = table(COLUMNS);
+        // This holds twenty rows of one change each, but not of two.
+        KuduSinkBuilder<Change> sink =
+                KuduSink.forChanges(cluster).maxBatchBytes(8500).flushInterval(Duration.ofSeconds(3));
+        job = job(input, SluiceTypes.changes(table), sink, "parallelism.default=1")
+                .executeAsync();
+        send(upsert(table, -1, expected));
+        if (becomesImmutable) {
+            alter(table, new AlterTableOptions().changeImmutable("v", true));
+        }
+
+        send(IntStream.range(0, 200)
+                .mapToObj(i -> upsert(table, i % 20, i / 20))
+                .toArray(Change[]::new));
+
+        assertThat(rows(table))
+                .hasSize(21)
+                .allSatisfy(row -> assertThat(row.get(1)).isEqualTo(expected));
+        assertThat(metrics.sum("batches") <= 3)
+                .as("the changes folded into few batches")
+                .isNotEqualTo(becomesImmutable);
     }
 
     @Test

@@ -168,6 +168,15 @@ class GuaranteeTest extends SinkTestBase {
     }
 
     @Test
+    void hotKeysInBatchesThatAreAlwaysNearlyFullEqualTheModel() throws Exception {
+        History history = new History(cluster, 11, false).extend(3000, 40, 0);
+
+        write(KuduSink.forChanges(cluster).maxBatchBytes(12_000), history.changes.toArray(Change[]::new));
+
+        assertThat(rows(history.table)).isEqualTo(history.expectedRows());
+    }
+
+    @Test
     void batchesAreCutByRowsAndByBytes() throws Exception {
         TableSchema table = table("id:int32:key,text:string");
         Change[] changes = IntStream.range(0, 100)
