@@ -56,6 +56,9 @@ final class Batch {
     /** Kudu is asked about a table only if that can free more than one part in this many of the batch. */
     private static final int LEAST_SHARE_TO_FREE = 64;
 
+    /** The task thread waits for each answer, so a batch that stays nearly full must not go on asking. */
+    private static final int MAX_QUESTIONS = 8;
+
     private final boolean keepAllInputs;
     private final Map<String, Part> parts = new HashMap<>();
     /** The last origin seen from each earlier partition or file. That of the current one is {@link #lastOrigin}. */
@@ -64,6 +67,7 @@ final class Batch {
     private Origin lastOrigin = Origin.UNKNOWN;
     private long rows;
     private long bytes;
+    private int questions;
 
     Batch(boolean keepAllInputs) {
         this.keepAllInputs = keepAllInputs;
@@ -115,7 +119,11 @@ final class Batch {
             long overwritten = part.rows.values().stream()
                     .mapToLong(FoldedRow::overwrittenBytes)
                     .sum();
-            if (overwritten > before / LEAST_SHARE_TO_FREE && part.target().hasNoImmutableColumnNow()) {
+            if (overwritten <= before / LEAST_SHARE_TO_FREE || questions == MAX_QUESTIONS) {
+                continue;
+            }
+            questions++;
+            if (part.target().hasNoImmutableColumnNow()) {
                 part.rows.values().forEach(FoldedRow::forgetOverwritten);
                 bytes -= overwritten;
             }

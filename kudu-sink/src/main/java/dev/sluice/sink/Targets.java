@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The client is the writer's own, so that it can be cut off. Only one thread uses it at a time: the background
  * thread while a batch is in flight, and otherwise the task thread. {@link #known} and {@link #wasJustRechecked} need
- * no client.
+ * no client. The one exception is {@link Target#hasNoImmutableColumnNow}, which only reads and takes no lease.
  */
 final class Targets implements AutoCloseable {
     /** How long writes may use a table's handle before its name is resolved again. */

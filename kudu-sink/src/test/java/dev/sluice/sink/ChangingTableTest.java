@@ -123,7 +123,7 @@ class ChangingTableTest extends SinkTestBase {
     }
 
     @ParameterizedTest
-    @CsvSource({"false, 9", "true, 0"})
+    @CsvSource({"false, 3", "true, 0"})
     void aFullBatchDropsOverwrittenChangesUnlessAColumnHasBecomeImmutable(boolean becomesImmutable, int expected)
             throws Exception {
         TableSchema table = table(COLUMNS);
@@ -137,9 +137,7 @@ class ChangingTableTest extends SinkTestBase {
             alter(table, new AlterTableOptions().changeImmutable("v", true));
         }
 
-        send(IntStream.range(0, 200)
-                .mapToObj(i -> upsert(table, i % 20, i / 20))
-                .toArray(Change[]::new));
+        send(IntStream.range(0, 80).mapToObj(i -> upsert(table, i % 20, i / 20)).toArray(Change[]::new));
 
         assertThat(rows(table))
                 .hasSize(21)
