@@ -17,7 +17,7 @@ public final class KuduSourceOptions {
     public static final ConfigOption<ReplicaSelection> LOCALITY = key("kudu.scan.locality")
             .enumType(ReplicaSelection.class)
             .defaultValue(ReplicaSelection.LEADER_ONLY)
-            .withDescription("Which replica of a tablet to read: leader_only or closest_replica.");
+            .withDescription("Which replica of a tablet to read: leader-only or closest-replica.");
 
     public static final List<ConfigOption<?>> ALL = List.of(COLUMNS, LOCALITY);
 
