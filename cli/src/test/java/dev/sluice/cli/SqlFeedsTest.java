@@ -2,41 +2,20 @@ package dev.sluice.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.core.TableSchema;
-import dev.sluice.kudu.KuduCluster;
-import dev.sluice.kudu.NewTable;
-import dev.sluice.testkit.Servers;
-import dev.sluice.testkit.TestKafka;
-import dev.sluice.testkit.TestKudu;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Runs {@code replicate.sql} on real servers. */
-@ExtendWith(Servers.class)
 @Tag("slow")
-class SqlFeedsTest extends CommandTestBase {
-    private final TestKudu kudu;
-    private final TestKafka kafka;
-    private final String name;
-
-    SqlFeedsTest(TestKudu kudu, TestKafka kafka) {
-        this.kudu = kudu;
-        this.kafka = kafka;
-        name = kafka.newTopic("items", 1);
-        KuduCluster.at(kudu.masters())
-                .createIfAbsent(NewTable.of(TableSchema.parse(name, "id:int64:key,name:string,price:decimal(9,2)"))
-                        .hashPartitions(2));
-    }
+class SqlFeedsTest extends RunTestBase {
 
     private int replicate() throws Exception {
         String script = Files.readString(Path.of("../examples/sql", "replicate.sql"))
@@ -54,6 +33,8 @@ class SqlFeedsTest extends CommandTestBase {
 
     @Test
     void aNewGroupStartsAtTheEarliestButExpiredOffsetsFailTheRun() throws Exception {
+        createTopic(name, 1, Map.of());
+        createTable(name);
         kudu.upsert(name, Stream.of(List.of(9L, "loaded", BigDecimal.ONE)));
         kafka.send(name, "I|1|bolt|0.25", "D|9");
         assertThat(replicate()).as(err::toString).isZero();
@@ -65,10 +46,7 @@ class SqlFeedsTest extends CommandTestBase {
                 .all()
                 .get();
         kafka.send(name, "D|1", "I|2|nut|0.10");
-        kafka.admin()
-                .deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(3)))
-                .all()
-                .get();
+        expireBefore(3);
 
         assertThat(replicate()).isEqualTo(1);
         assertThat(err.toString()).contains("offset=2", "out of range", name);
