@@ -53,6 +53,8 @@ final class KuduOptions {
                     .toList(),
             key -> "sink." + key.replace("kudu.", ""));
 
+    static final RenamedOptions SCAN = inSql(List.of(KuduSourceOptions.LOCALITY), key -> key);
+
     static final RenamedOptions FULL_CACHE =
             inSql(DimensionOptions.FOR_LOADING, key -> key.replace("dimension.", "lookup.full-cache."));
 
@@ -81,15 +83,9 @@ final class KuduOptions {
             .addAll(CONNECTION)
             .addAll(CREATION)
             .addAll(SINK.options())
+            .addAll(SCAN.options())
             .addAll(FULL_CACHE.options())
-            .add(
-                    TABLE,
-                    OPERATION_COLUMN,
-                    KEEP_UNREAD_ROWS,
-                    ALLOW_FILTERS,
-                    FLUSH_MODE,
-                    KuduSourceOptions.LOCALITY,
-                    ROW_SIZE)
+            .add(TABLE, OPERATION_COLUMN, KEEP_UNREAD_ROWS, ALLOW_FILTERS, FLUSH_MODE, ROW_SIZE)
             .add(
                     FactoryUtil.SINK_PARALLELISM,
                     FactoryUtil.SOURCE_PARALLELISM,

@@ -1,6 +1,7 @@
 package dev.sluice.sql;
 
 import com.google.common.collect.Sets;
+import dev.sluice.core.options.Options;
 import dev.sluice.source.KuduSourceOptions;
 import java.util.List;
 import java.util.Set;
@@ -49,7 +50,7 @@ public final class KuduTableFactory implements DynamicTableSourceFactory, Dynami
                         table.checkedSchema(true),
                         table.type(),
                         List.of(),
-                        options.get(KuduSourceOptions.LOCALITY)),
+                        Options.get(KuduOptions.SCAN.forBuilder(options), KuduSourceOptions.LOCALITY)),
                 options,
                 batch);
     }

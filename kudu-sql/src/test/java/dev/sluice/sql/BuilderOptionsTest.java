@@ -60,6 +60,17 @@ class BuilderOptionsTest extends SqlTestBase {
     }
 
     @Test
+    void aLocalityMayBeSpeltAsInASettingsFile() throws Exception {
+        String table = table("id:int32:key");
+        kudu.upsert(table, Stream.of(row(1)));
+        declare("hyphen", "id INT", table, "'kudu.scan.locality' = 'closest-replica'");
+        declare("wrong", "id INT", table, "'kudu.scan.locality' = 'nearest'");
+
+        assertThat(query("SELECT * FROM hyphen")).containsExactly(row(1));
+        assertThatThrownBy(() -> query("SELECT * FROM wrong")).hasStackTraceContaining("kudu.scan.locality=nearest");
+    }
+
+    @Test
     void aWrongValueIsNamedAsItWasTyped() {
         declare("t", "id INT PRIMARY KEY NOT ENFORCED", table("id:int32:key"), "'sink.max-buffer-size' = '0'");
 
