@@ -4,14 +4,12 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.Enums;
 import com.google.common.base.Splitter;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.flink.util.TimeUtils;
 
 /** Reads the kinds of value that settings have when they are given as text. */
 public final class Parsers {
@@ -19,19 +17,9 @@ public final class Parsers {
 
     private Parsers() {}
 
-    public static int count(String text) {
-        return Integer.parseInt(text.strip());
-    }
-
     public static boolean flag(String text) {
         checkArgument(text.strip().matches("(?i)true|false"), "write true or false");
         return Boolean.parseBoolean(text.strip());
-    }
-
-    /** Reads a duration such as {@code 10 min}. A bare number is refused, since people mean different units by it. */
-    public static Duration duration(String text) {
-        checkArgument(!text.strip().matches("\\d+"), "add a unit, as in 500 ms, 30 s or 10 min");
-        return TimeUtils.parseDuration(text);
     }
 
     public static List<String> list(String text) {

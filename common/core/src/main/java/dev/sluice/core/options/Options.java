@@ -1,8 +1,8 @@
 package dev.sluice.core.options;
 
-import com.google.common.base.Splitter;
 import com.google.common.base.Throwables;
 import dev.sluice.core.internal.OptionTexts;
+import dev.sluice.core.internal.Parsers;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.util.List;
@@ -48,9 +48,7 @@ public final class Options {
      */
     public static List<String> list(ReadableConfig config, ConfigOption<String> option) {
         String text = config.get(option);
-        return text == null
-                ? List.of()
-                : Splitter.on(',').trimResults().omitEmptyStrings().splitToList(text);
+        return text == null ? List.of() : Parsers.list(text);
     }
 
     /** Returns what a function makes of the value or the default, and names the option if the function refuses it. */
