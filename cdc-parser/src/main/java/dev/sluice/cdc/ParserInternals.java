@@ -1,5 +1,6 @@
 package dev.sluice.cdc;
 
+import dev.sluice.cdc.internal.ChangeOutput;
 import dev.sluice.cdc.internal.delimited.LineLayout;
 import dev.sluice.core.DeadLetter;
 import org.apache.flink.annotation.Internal;
@@ -17,6 +18,11 @@ public final class ParserInternals {
     /** Returns whether the fields include the operation, without which every line is an insert. */
     public static boolean linesNameTheirOperation(CdcParserBuilder parser) {
         return parser.layoutFor(parser).has(LineLayout.Role.OP);
+    }
+
+    /** Returns whether a line was set aside because it is a truncate. */
+    public static boolean isTruncate(DeadLetter bad) {
+        return bad.reason().contains(ChangeOutput.IS_A_TRUNCATE);
     }
 
     /** Returns whether a line was refused because its header has the listed columns in another order. */

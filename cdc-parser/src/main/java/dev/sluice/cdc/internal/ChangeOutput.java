@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * {@link #refuse}. Not thread-safe.
  */
 public final class ChangeOutput {
+    /** What a bad line's reason says if the line is a truncate. */
+    public static final String IS_A_TRUNCATE = " is a truncate, ";
+
     private static final String STAGE = "cdc-parser";
 
     private final TruncatePolicy truncates;
@@ -64,9 +67,8 @@ public final class ChangeOutput {
 
     /** Applies the truncate policy to a statement that removes rows. */
     public void truncate(String text, Origin origin) {
-        String problem =
-                "%s is a truncate, which Sluice cannot apply; empty the table yourself, and set the truncate policy to go on"
-                        .formatted(BadInputException.quote(text));
+        String problem = BadInputException.quote(text) + IS_A_TRUNCATE
+                + "which Sluice cannot apply; empty the table yourself, and set the truncate policy to go on";
         switch (truncates) {
             case FAIL -> throw new IllegalStateException(origin.locate(problem));
             case DEAD_LETTER -> throw new BadInputException(problem);

@@ -40,9 +40,6 @@ public final class Replay {
      */
     private static final int MAX_ROUNDS_TO_CATCH_UP = 5;
 
-    /** What the parser says of a truncate that it sets aside. */
-    private static final String TRUNCATE_REASON = " is a truncate, ";
-
     /** Why a letter is not applied. */
     public enum Obstacle {
         CHANGED_SINCE,
@@ -138,7 +135,7 @@ public final class Replay {
                     }
                     // The job applied none of the lines that it set aside, but a user may have
                     // carried out a truncate by hand.
-                    if (!setAside.contains(bad.origin()) || bad.reason().contains(TRUNCATE_REASON)) {
+                    if (!setAside.contains(bad.origin()) || ParserInternals.isTruncate(bad)) {
                         lastUnreadable.put(ChangeOrder.streamOf(bad.origin()), bad.origin());
                     }
                 });
