@@ -1,9 +1,9 @@
 package dev.sluice.sql;
 
-import dev.sluice.core.ColumnType;
 import dev.sluice.core.TableSchema;
 import dev.sluice.kudu.KuduCluster;
 import dev.sluice.kudu.internal.KuduConnection;
+import dev.sluice.kudu.internal.KuduTypes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,6 +29,7 @@ import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.DataType;
 import org.apache.kudu.Type;
 import org.apache.kudu.client.AlterTableOptions;
+import org.apache.kudu.client.KuduTable;
 
 /** A Kudu cluster's tables, as one database. Kudu stores no views or functions, so those last for the session. */
 final class KuduCatalog extends GenericInMemoryCatalog {
@@ -62,9 +63,10 @@ final class KuduCatalog extends GenericInMemoryCatalog {
         if (!isInKudu(path)) {
             return super.getTable(path);
         }
-        TableSchema table = cluster.schemas().schemaOf(path.getObjectName());
+        KuduTable opened = KuduConnection.briefly(cluster, kudu -> kudu.open(path.getObjectName()));
+        TableSchema table = KuduTypes.schemaOf(opened);
         Schema.Builder columns = Schema.newBuilder().primaryKey(table.keyNames());
-        Map<String, DataType> noted = notedTypesOf(table);
+        Map<String, DataType> noted = notedTypesOf(opened);
         table.columns()
                 .forEach(column ->
                         columns.column(column.name(), noted.getOrDefault(column.name(), SqlTypes.toSql(column))));
@@ -78,17 +80,12 @@ final class KuduCatalog extends GenericInMemoryCatalog {
     }
 
     /** Returns the types with which the catalog was given a table's timestamp columns. */
-    private Map<String, DataType> notedTypesOf(TableSchema table) {
+    private static Map<String, DataType> notedTypesOf(KuduTable table) {
         Map<String, DataType> types = new HashMap<>();
-        if (table.columns().stream().anyMatch(column -> column.type() == ColumnType.TIMESTAMP)) {
-            KuduConnection.briefly(
-                            cluster,
-                            kudu -> kudu.open(table.table()).getSchema().getColumns())
-                    .stream()
-                    .filter(column -> column.getType() == Type.UNIXTIME_MICROS)
-                    .forEach(column ->
-                            TimestampComments.typeOf(column).ifPresent(type -> types.put(column.getName(), type)));
-        }
+        table.getSchema().getColumns().stream()
+                .filter(column -> column.getType() == Type.UNIXTIME_MICROS)
+                .forEach(column ->
+                        TimestampComments.typeOf(column).ifPresent(type -> types.put(column.getName(), type)));
         return types;
     }
 
