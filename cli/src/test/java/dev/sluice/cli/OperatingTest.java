@@ -32,6 +32,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -39,6 +40,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the person who runs a job does, on real servers. */
 @ExtendWith(Servers.class)
+@Tag("slow")
 class OperatingTest extends CommandTestBase {
     private final TestKudu kudu;
     private final TestKafka kafka;

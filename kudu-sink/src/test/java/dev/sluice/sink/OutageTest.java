@@ -17,8 +17,10 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.apache.flink.core.execution.JobClient;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class OutageTest extends SinkTestBase {
     @Test
     void aHistoryEndsLikeTheModelThroughAKilledLeaderAndAPausedOne() throws Exception {

@@ -144,6 +144,7 @@ class ScanTest extends SqlTestBase {
     }
 
     @Test
+    @Tag("slow")
     void eachFilterGivesWhatFlinkGivesWithoutPushdown() throws Exception {
         session(1, "execution.runtime-mode=batch", "table.local-time-zone=Asia/Kolkata");
         String table = edgeCases();
